@@ -1,5 +1,8 @@
 """What all estimators share: checked inputs, and a score of our own."""
 
+import inspect
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -24,6 +27,12 @@ class Estimator(BaseEstimator):
     """
 
     _largest_feature = LARGEST_VALUE
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Open a pickle. A parameter added since then takes its default."""
+        parameters = inspect.signature(type(self)).parameters
+        defaults = {name: each.default for name, each in parameters.items()}
+        super().__setstate__(defaults | state)
 
     def __sklearn_is_fitted__(self) -> bool:
         return bool(self._fitted_attributes() - _SET_BY_VALIDATION)

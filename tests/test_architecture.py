@@ -33,7 +33,10 @@ GENERAL_MATHS = (
 )
 ALLOWED = (*sys.stdlib_module_names, "primer_lib", *PLUMBING, *GENERAL_MATHS)
 # What one file may use, and no other.
-ALLOWED_ONLY_IN = {"primer_lib/svm/primal.py": ("torch",)}
+ALLOWED_ONLY_IN = {
+    "primer_lib/svm/primal.py": ("torch",),
+    "primer_lib/_progress.py": ("tqdm",),
+}
 # The rest of numpy.random draws from, or seeds, one global generator.
 OWN_RANDOM_STATE = (
     "numpy.random.default_rng",
