@@ -1,5 +1,6 @@
 """Let nbval, which collects only .ipynb files, run the MyST chapters."""
 
+import os
 from types import SimpleNamespace
 from unittest import mock
 
@@ -13,6 +14,11 @@ class ChapterFile(IPyNbFile):
         reader = SimpleNamespace(read=lambda path, as_version: notebook)
         with mock.patch("nbval.plugin.nbformat", reader):
             return list(super().collect())
+
+    def setup(self):
+        # The kernel starts here, and inherits this: a false claim must fail.
+        with mock.patch.dict(os.environ, PRIMER_STRICT="1"):
+            super().setup()
 
 
 def pytest_collect_file(file_path, parent):

@@ -1,11 +1,12 @@
 """Format and lint chapters: python -m tools.format_chapters [PAGE ...].
 
-Runs ruff on the cells, folds in JupyterLab the cells that the site folds or
-hides, and writes the file as jupytext would, so that saving it there changes
-nothing.
+Runs ruff on the cells and the solutions, folds in JupyterLab the cells that the
+site folds or hides, and writes the file as jupytext would, so that saving it
+there changes nothing.
 """
 
 import argparse
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -13,7 +14,7 @@ from pathlib import Path
 import jupytext
 import nbformat
 
-FOLDED_TAGS = {"hide-input", "remove-cell", "solution"}
+FOLDED_TAGS = {"hide-input", "remove-cell"}
 HEADER = {
     "jupytext": {
         "notebook_metadata_filter": (
@@ -31,6 +32,9 @@ HEADER = {
 # A solution redefines its exercise's function, and zip(strict=) is noise
 # in a five-line cell.
 UNWANTED_RULES = "F811,B905"
+LISTING = re.compile(
+    r"(?<=^```python\n).*?(?=\n```$)", re.MULTILINE | re.DOTALL
+)
 
 
 def notebook_pages() -> list[Path]:
@@ -47,7 +51,16 @@ def notebook_pages() -> list[Path]:
 def ruff(
     notebook: nbformat.NotebookNode, page: Path, *arguments: str
 ) -> subprocess.CompletedProcess[str]:
+    """Run ruff on the cells, with a cell added for each listing in the text."""
     name = str(page.with_suffix(".ipynb"))
+    listings = [
+        nbformat.v4.new_code_cell(code)
+        for cell in notebook.cells
+        for code in LISTING.findall(cell.source)
+    ]
+    notebook = nbformat.from_dict(
+        notebook | {"cells": notebook.cells + listings}
+    )
     return subprocess.run(
         [sys.executable, "-m", "ruff", *arguments, "--stdin-filename", name],
         input=nbformat.writes(notebook),
@@ -66,8 +79,19 @@ def formatted(page: Path) -> nbformat.NotebookNode:
     for step in (["check", "-q", "--select", "I", "--fix"], ["format"]):
         result = ruff(notebook, page, *step)
         result.check_returncode()
-        notebook = nbformat.reads(result.stdout, as_version=4)
+        cells = nbformat.reads(result.stdout, as_version=4).cells
+        notebook.cells = with_listings_put_back(cells, len(notebook.cells))
     return notebook
+
+
+def with_listings_put_back(
+    cells: list[nbformat.NotebookNode], count: int
+) -> list[nbformat.NotebookNode]:
+    """Return the first `count` cells, with the rest as their listings."""
+    listings = iter(cells[count:])
+    for cell in cells[:count]:
+        cell.source = LISTING.sub(lambda _: next(listings).source, cell.source)
+    return cells[:count]
 
 
 def main() -> int:

@@ -6,7 +6,7 @@ from primer_lib._extras import require_extra
 require_extra("notebooks", __name__, "IPython", "ipywidgets", "matplotlib")
 
 from primer_lib.course._checking import Verdict, check
-from primer_lib.course._claims import stated
+from primer_lib.course._claims import prose_check, stated
 from primer_lib.course._controls import Choice, Slider, Steps
 from primer_lib.course._display import explore, show
 from primer_lib.course._source import show_source
@@ -20,6 +20,7 @@ __all__ = [
     "check",
     "explore",
     "panels",
+    "prose_check",
     "show",
     "show_source",
     "stated",

@@ -1,6 +1,31 @@
 """Hold the numbers in the book's prose to what its cells compute."""
 
+import os
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from decimal import Decimal
+
+NOTE = "The text describes the original settings, so your results differ."
+
+
+@contextmanager
+def prose_check() -> Iterator[None]:
+    """Run checks of the prose, which must never stop a reader's experiment.
+
+    If the block fails, a reader sees a one-line note and the chapter runs on.
+    The build and the tests set `PRIMER_STRICT=1`, and there it raises.
+    """
+    if os.environ.get("PRIMER_STRICT") == "1":
+        yield
+        return
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    # Not only assertions: with other settings, a row that the text names may
+    # not exist, or an earlier check may have stopped before defining a name.
+    except Exception:
+        print(NOTE)
 
 
 def stated(value: float, text: str) -> None:

@@ -9,6 +9,7 @@ import pytest
 
 from primer_lib.course import _checking
 from primer_lib.course._exercise import all_exercises, find_exercise
+from tools.format_chapters import LISTING
 
 BOOK = Path(__file__).parents[2] / "book"
 NOTEBOOKS = [
@@ -41,18 +42,28 @@ def calls(page, name):
     ]
 
 
-def verdicts(page, tag):
-    """Run the cells with this tag after the imports alone; mark each."""
+def printed_solutions(page):
+    prose = "\n".join(sources(page, "markdown"))
+    boxes = re.findall(r"^````\{solution\}.*?^````$", prose, re.M | re.S)
+    return [code for box in boxes for code in LISTING.findall(box)]
+
+
+def verdicts(page, cells):
+    """Run each cell after the imports alone, and mark what it checks."""
     found = {}
 
     def record(name, function):
         found[name] = _checking.check(name, function)
 
-    for source in sources(page, "code", tag):
+    for source in cells:
         namespace = {}
         exec(sources(page, "code")[0], namespace)
         exec(source, namespace | {"check": record})
     return found
+
+
+def stub_verdicts(page):
+    return verdicts(page, sources(page, "code", "exercise"))
 
 
 @each(CHAPTERS)
@@ -91,15 +102,21 @@ def test_asserted_numbers_are_the_ones_in_the_prose(page):
 
 @each(CHAPTERS)
 def test_printed_solutions_pass(page):
-    solutions = verdicts(page, "solution")
-    assert solutions.keys() == verdicts(page, "exercise").keys()
+    stubs = sources(page, "code", "exercise")
+    # As a reader would, who pastes the solution above the stub's `check`.
+    pasted = [
+        solution + stub[stub.rindex("\ncheck(") :]
+        for stub, solution in zip(stubs, printed_solutions(page), strict=True)
+    ]
+    solutions = verdicts(page, pasted)
+    assert solutions.keys() == stub_verdicts(page).keys()
     for verdict in solutions.values():
         assert verdict.status == "correct", verdict.message
 
 
 @each(CHAPTERS)
 def test_stubs_are_blank_and_planted_bugs_are_recognised(page):
-    stubs = verdicts(page, "exercise")
+    stubs = stub_verdicts(page)
     bugs = {name for name in stubs if find_exercise(name).planted_bug}
     assert len(bugs) >= 1
     assert len(stubs) - len(bugs) >= 2
@@ -112,7 +129,7 @@ def test_stubs_are_blank_and_planted_bugs_are_recognised(page):
 
 @each(CHAPTERS)
 def test_each_known_mistake_is_named(page):
-    for name in verdicts(page, "exercise"):
+    for name in stub_verdicts(page):
         exercise = find_exercise(name)
         assert exercise.mistakes, f"{name} knows no mistakes"
         for description, wrong in exercise.mistakes.items():
@@ -120,5 +137,5 @@ def test_each_known_mistake_is_named(page):
 
 
 def test_each_exercise_is_set_in_exactly_one_chapter():
-    posed = [name for page in CHAPTERS for name in verdicts(page, "exercise")]
+    posed = [name for page in CHAPTERS for name in stub_verdicts(page)]
     assert sorted(posed) == sorted(all_exercises())

@@ -5,11 +5,9 @@ import re
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util import logging
-from sphinx_exercise.nodes import exercise_enumerable_node, solution_node
+from sphinx_exercise.nodes import exercise_enumerable_node
 
 logger = logging.getLogger(__name__)
-
-BOXES = {"exercise": exercise_enumerable_node, "solution": solution_node}
 
 
 def fold_imports(app: Sphinx, doctree: nodes.document) -> None:
@@ -30,25 +28,23 @@ def drop_source_calls(app: Sphinx, doctree: nodes.document) -> None:
             cell.parent.remove(cell)
 
 
-def move_cells_into_boxes(app: Sphinx, doctree: nodes.document) -> None:
-    """Nest tagged cells in the directive before them, as a notebook cannot."""
+def move_stubs_into_exercises(app: Sphinx, doctree: nodes.document) -> None:
+    """Nest each stub in the exercise before it, as a notebook cannot."""
     for cell in list(doctree.findall(nodes.container)):
-        for tag, box_type in BOXES.items():
-            if f"tag_{tag}" not in cell["classes"]:
-                continue
-            box = cell.previous_sibling()
-            if not isinstance(box, box_type):
-                message = f"A cell tagged {tag} must follow its {tag}."
-                logger.warning(message, location=cell)
-                continue
-            cell.parent.remove(cell)
-            box[-1].append(cell)
-            if tag == "exercise":
-                # Its output would only say that nobody has answered yet.
-                del cell[1:]
+        if "tag_exercise" not in cell["classes"]:
+            continue
+        box = cell.previous_sibling()
+        if not isinstance(box, exercise_enumerable_node):
+            message = "A cell tagged exercise must follow its exercise."
+            logger.warning(message, location=cell)
+            continue
+        cell.parent.remove(cell)
+        box[-1].append(cell)
+        # Its output would only say that nobody has answered yet.
+        del cell[1:]
 
 
 def setup(app: Sphinx) -> None:
     app.connect("doctree-read", fold_imports)
     app.connect("doctree-read", drop_source_calls)
-    app.connect("doctree-read", move_cells_into_boxes, priority=400)
+    app.connect("doctree-read", move_stubs_into_exercises, priority=400)

@@ -88,8 +88,9 @@ def fill_cache(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
 
 
 def setup(app: Sphinx) -> None:
-    # The kernels inherit these: `explore` draws every position, and each
-    # kernel keeps to one core.
+    # The kernels inherit these: `explore` draws every position, a false
+    # number in the prose is an error, and each kernel keeps to one core.
+    os.environ["PRIMER_STRICT"] = "1"
     os.environ["PRIMER_STATIC"] = "1"
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     app.connect("config-inited", choose_cache)

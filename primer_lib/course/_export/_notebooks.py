@@ -14,14 +14,12 @@ KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 def to_notebook(page: Page, contents: Contents, solutions: bool = True) -> str:
     """Return the text of a page's .ipynb file."""
     plain = PlainMarkup(page, contents, solutions)
-    # The hidden cells hold the prose to the book's own settings, so they
-    # would stop a reader who tries others.
-    unwanted = {"remove-cell"} if solutions else {"remove-cell", "solution"}
     cells = []
     for cell in jupytext.read(page.path, fmt="md:myst").cells:
         if cell.cell_type == "markdown":
             cell.source = plain(cell.source)
-        if cell.source and not unwanted & set(cell.metadata.get("tags", [])):
+        # The checks of the prose are for authors, and take time to run.
+        if cell.source and "remove-cell" not in cell.metadata.get("tags", []):
             cells.append(cell)
     metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
     notebook = nbformat.v4.new_notebook(cells=cells, metadata=metadata)
