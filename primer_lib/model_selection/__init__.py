@@ -16,27 +16,37 @@ from primer_lib.model_selection._search import (
     RandomizedSearchCV,
 )
 from primer_lib.model_selection._splitters import (
+    GroupKFold,
     KFold,
+    StratifiedGroupKFold,
     StratifiedKFold,
+    TimeSeriesSplit,
     fold_numbers,
+    group_fold_numbers,
     stratified_fold_numbers,
+    time_splits,
 )
 from primer_lib.model_selection._train_test import train_test_split
 
 __all__ = [
     "BiasVariance",
     "GridSearchCV",
+    "GroupKFold",
     "KFold",
     "RandomizedSearchCV",
+    "StratifiedGroupKFold",
     "StratifiedKFold",
+    "TimeSeriesSplit",
     "bias_variance",
     "bias_variance_terms",
     "cross_val_score",
     "fold_numbers",
     "grid_candidates",
+    "group_fold_numbers",
     "learning_curve",
     "random_candidates",
     "stratified_fold_numbers",
+    "time_splits",
     "train_test_split",
     "validation_curve",
 ]

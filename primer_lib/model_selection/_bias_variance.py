@@ -14,6 +14,7 @@ from primer_lib._parameters import (
     require_integer,
     require_number,
 )
+from primer_lib._progress import progress, require_verbose
 from primer_lib._typing import Floats, Seed
 from primer_lib.metrics._inputs import one_per_row
 
@@ -71,6 +72,7 @@ def bias_variance(
     noise_std: float,
     n_repeats: int = 200,
     random_state: Seed = None,
+    verbose: int = 0,
 ) -> BiasVariance:
     """Estimate bias² and variance by fitting to many simulated data sets.
 
@@ -83,13 +85,15 @@ def bias_variance(
         noise_std: σ. A target is f(x) plus Gaussian noise of this size.
         n_repeats: R, the number of training sets.
         random_state: Seeds the rows and the noise.
+        verbose: Whether to show a progress bar, which counts the fits.
     """
     _check_simulation(estimator, f, draw_rows, noise_std, n_repeats)
+    require_verbose(verbose)
     rng = random_generator(random_state)
     truth = _evaluate(f, queries, "f(queries)")
 
     predictions = np.empty((n_repeats, len(truth)))
-    for r in range(n_repeats):
+    for r in progress(range(n_repeats), verbose, "fit"):
         X = draw_rows(rng)
         y = _evaluate(f, X, "f(X)") + noise_std * rng.normal(size=len(X))
         model = clone(estimator).fit(X, y)

@@ -25,6 +25,7 @@ def cross_val_score(
     scoring: Scoring = None,
     cv: Any = None,
     n_jobs: int | None = None,
+    verbose: int = 0,
 ) -> Floats:
     """Return each fold's score, from a copy fitted to the other folds.
 
@@ -48,6 +49,7 @@ def cross_val_score(
             for a classifier; a splitter; or an iterable of pairs of training
             and validation positions.
         n_jobs: The number of processes, or -1 for one on each core.
+        verbose: Whether to show a progress bar, which counts the fits.
 
     Returns:
         One score for each split, of shape (k,).
@@ -62,6 +64,6 @@ def cross_val_score(
     X, y, groups = indexable(X, y, groups)
     splits = resolve_cv(cv, estimator, X, y, groups)
     trials = [(estimator, split) for split in splits]
-    outcomes = fit_and_score_all(trials, X, y, scorer, n_jobs)
+    outcomes = fit_and_score_all(trials, X, y, scorer, n_jobs, verbose)
     report_failures(outcomes)
     return np.array([outcome.validation_score for outcome in outcomes])

@@ -32,6 +32,7 @@ def learning_curve(
     cv: Any = None,
     scoring: Scoring = None,
     n_jobs: int | None = None,
+    verbose: int = 0,
     shuffle: bool = False,
     random_state: Seed = None,
 ) -> tuple[Integers, Floats, Floats]:
@@ -68,7 +69,9 @@ def learning_curve(
     trials = [
         (estimator, (train[:n], held)) for n in sizes for train, held in splits
     ]
-    outcomes = fit_and_score_all(trials, X, y, scorer, n_jobs, score_train=True)
+    outcomes = fit_and_score_all(
+        trials, X, y, scorer, n_jobs, verbose, score_train=True
+    )
     report_failures(outcomes)
     return sizes, *_score_tables(outcomes, len(splits))
 
@@ -84,6 +87,7 @@ def validation_curve(
     cv: Any = None,
     scoring: Scoring = None,
     n_jobs: int | None = None,
+    verbose: int = 0,
 ) -> tuple[Floats, Floats]:
     """Cross-validate each value of one hyperparameter, on the same splits.
 
@@ -105,7 +109,9 @@ def validation_curve(
     splits = resolve_cv(cv, estimator, X, y, groups)
 
     trials = [(model, split) for model in models for split in splits]
-    outcomes = fit_and_score_all(trials, X, y, scorer, n_jobs, score_train=True)
+    outcomes = fit_and_score_all(
+        trials, X, y, scorer, n_jobs, verbose, score_train=True
+    )
     report_failures(outcomes)
     return _score_tables(outcomes, len(splits))
 

@@ -12,7 +12,14 @@ from sklearn.utils.validation import check_array
 from primer_lib._arrays import require_unmixed_labels
 from primer_lib._parameters import require_integer
 from primer_lib.model_selection._rows import Rows, count_rows
-from primer_lib.model_selection._splitters import KFold, Split, StratifiedKFold
+from primer_lib.model_selection._splitters import (
+    GroupKFold,
+    KFold,
+    Split,
+    StratifiedGroupKFold,
+    StratifiedKFold,
+    require_whole_groups,
+)
 
 
 def resolve_cv(
@@ -28,7 +35,10 @@ def resolve_cv(
         k: Any = 5 if cv is None else cv
         require_integer("cv", k, at_least=2)
         stratify = is_classifier(estimator) and _holds_labels(y)
-        cv = StratifiedKFold(k) if stratify else KFold(k)
+        if groups is not None:
+            cv = StratifiedGroupKFold(k) if stratify else GroupKFold(k)
+        else:
+            cv = StratifiedKFold(k) if stratify else KFold(k)
     if isinstance(cv, str) or not (
         hasattr(cv, "split") or isinstance(cv, Iterable)
     ):
@@ -43,6 +53,7 @@ def resolve_cv(
             "cv holds no splits. A generator is empty after its first use: "
             "pass the splitter itself, or a list."
         )
+    require_whole_groups(splits, groups)
     return splits
 
 

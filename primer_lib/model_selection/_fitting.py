@@ -3,7 +3,7 @@
 import traceback
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from sklearn.exceptions import FitFailedWarning, UndefinedMetricWarning
 from sklearn.utils import get_tags
 from sklearn.utils.parallel import Parallel, delayed
 
+from primer_lib._progress import progress, require_verbose
 from primer_lib._typing import Integers
 from primer_lib.model_selection._rows import Rows, take_rows
 from primer_lib.model_selection._scoring import Scorer
@@ -74,11 +75,12 @@ def fit_and_score(
 
 
 def fit_and_score_all(
-    trials: Iterable[tuple[Any, Split]],
+    trials: Sequence[tuple[Any, Split]],
     X: Rows,
     y: Rows,
     scorer: Scorer,
     n_jobs: int | None,
+    verbose: int,
     *,
     score_train: bool = False,
 ) -> list[Outcome]:
@@ -86,6 +88,7 @@ def fit_and_score_all(
 
     Errors are recorded: pass the result to `report_failures`.
     """
+    require_verbose(verbose)
     is_count = isinstance(n_jobs, Integral) and not isinstance(n_jobs, bool)
     if not (n_jobs is None or (is_count and n_jobs != 0)):
         raise ValueError(
@@ -94,10 +97,11 @@ def fit_and_score_all(
         )
     # This is joblib's Parallel, extended to hand each worker the caller's
     # warning filters and scikit-learn settings.
-    return Parallel(n_jobs)(
+    outcomes = Parallel(n_jobs, return_as="generator" if verbose else "list")(
         delayed(_attempt)(model, X, y, split, scorer, score_train=score_train)
         for model, split in trials
     )
+    return list(progress(outcomes, verbose, "fit", len(trials)))
 
 
 def _attempt(*arguments: Any, score_train: bool) -> Outcome:

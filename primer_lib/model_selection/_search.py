@@ -56,6 +56,7 @@ class _Search(MetaEstimatorMixin, Estimator, ABC):
     n_jobs: int | None
     refit: bool
     cv: Any
+    verbose: int
 
     @abstractmethod
     def _candidates(self) -> list[Settings]:
@@ -73,7 +74,9 @@ class _Search(MetaEstimatorMixin, Estimator, ABC):
 
         models = [with_settings(self.estimator, each) for each in candidates]
         trials = [(model, split) for model in models for split in splits]
-        outcomes = fit_and_score_all(trials, X, y, scorer, self.n_jobs)
+        outcomes = fit_and_score_all(
+            trials, X, y, scorer, self.n_jobs, self.verbose
+        )
         results = results_table(candidates, _scores(outcomes, len(splits)))
         best = int(results["rank_test_score"].argmin())
 
@@ -182,6 +185,7 @@ class GridSearchCV(_Search):
         refit: Whether to fit the best candidate to all the rows, so that the
             search can predict.
         cv: The folds, as for `cross_val_score`.
+        verbose: Whether to show a progress bar, which counts the fits.
 
     Attributes:
         best_estimator_: The best candidate, fitted to all the rows.
@@ -212,6 +216,7 @@ class GridSearchCV(_Search):
         n_jobs: int | None = None,
         refit: bool = True,
         cv: Any = None,
+        verbose: int = 0,
     ) -> None:
         self.estimator = estimator
         self.param_grid = param_grid
@@ -219,6 +224,7 @@ class GridSearchCV(_Search):
         self.n_jobs = n_jobs
         self.refit = refit
         self.cv = cv
+        self.verbose = verbose
 
     def _candidates(self) -> list[Settings]:
         grids = checked_spaces(
@@ -243,6 +249,7 @@ class RandomizedSearchCV(_Search):
         refit: Whether to fit the best candidate to all the rows, so that the
             search can predict.
         cv: The folds, as for `cross_val_score`.
+        verbose: Whether to show a progress bar, which counts the fits.
         random_state: The seed of the draws.
 
     Attributes:
@@ -268,6 +275,7 @@ class RandomizedSearchCV(_Search):
         n_jobs: int | None = None,
         refit: bool = True,
         cv: Any = None,
+        verbose: int = 0,
         random_state: Seed = None,
     ) -> None:
         self.estimator = estimator
@@ -277,6 +285,7 @@ class RandomizedSearchCV(_Search):
         self.n_jobs = n_jobs
         self.refit = refit
         self.cv = cv
+        self.verbose = verbose
         self.random_state = random_state
 
     def _candidates(self) -> list[Settings]:

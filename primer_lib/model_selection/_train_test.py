@@ -14,8 +14,9 @@ from primer_lib._parameters import (
     require_number,
 )
 from primer_lib._typing import Integers, Seed
+from primer_lib.model_selection._labels import class_numbers
 from primer_lib.model_selection._rows import Rows, count_rows, take_rows
-from primer_lib.model_selection._splitters import Split, class_numbers
+from primer_lib.model_selection._splitters import Split
 
 
 def train_test_split(
@@ -36,8 +37,9 @@ def train_test_split(
             By default, what `test_size` leaves.
         random_state: The seed of the shuffle.
         shuffle: If False, the first rows train and the next ones test.
-        stratify: Labels of shape (n,). Each class then gets its share of
-            the test rows, to within one row, and likewise of the rest.
+        stratify: Labels of shape (n,), or (n, m) for their combinations. Each
+            class then gets its share of the test rows, to within one row,
+            and likewise of the rest.
 
     Returns:
         The training part and the test part of each array in turn, as in
@@ -107,7 +109,8 @@ def _stratified_parts(
         raise ValueError(
             "stratify needs two rows of every class, and parts with room for "
             f"one of each. There are {len(counts)} classes, the smallest has "
-            f"{counts.min()} row(s), and the parts have {n_train} and {n_test}."
+            f"{counts.min()} row(s), and the parts have {n_train} and "
+            f"{n_test}. Put continuous values in bins first, as pd.qcut does."
         )
     in_test = _apportion(n_test, counts, rng)
     in_train = _apportion(n_train, counts - in_test, rng)

@@ -98,12 +98,10 @@ def test_the_form_of_the_labels_does_not_matter():
         assert listed(StratifiedKFold(3).split(y, labels)) == expected
 
 
-def test_a_rare_class_and_ignored_groups_are_reported():
+def test_a_rare_class_is_reported():
     y = [0, 0, 0, 1]
     with pytest.warns(UserWarning, match="only 1 row"):
         StratifiedKFold(2).split(y, y)
-    with pytest.warns(UserWarning, match="ignores groups"):
-        KFold(2).split(y, groups=y)
 
 
 @pytest.mark.parametrize(
@@ -117,7 +115,7 @@ def test_a_rare_class_and_ignored_groups_are_reported():
         (lambda: KFold(2).split([]), "0 sample"),
         (lambda: KFold(2).split([1, 2, 3], [1, 2]), "inconsistent"),
         (lambda: StratifiedKFold(2).split([1, 2]), "needs labels"),
-        (lambda: StratifiedKFold(2).split([1, 2], [0.5, 1]), "continuous"),
+        (lambda: StratifiedKFold(2).split([1, 2], [0.5, 1]), "not a label"),
         (lambda: StratifiedKFold(2).split([1, 2], [np.nan, 1]), "NaN"),
         (lambda: StratifiedKFold(2).split([1, 2], [0, 1]), "every class"),
     ],
