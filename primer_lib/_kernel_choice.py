@@ -7,8 +7,13 @@ import numpy as np
 
 from primer_lib import kernels
 from primer_lib._arrays import unless_overflowed
+from primer_lib._centring import centre
 from primer_lib._chunks import row_chunks
-from primer_lib._kernel_inputs import checked_gamma, distance_factors
+from primer_lib._kernel_inputs import (
+    checked_gamma,
+    distance_factors,
+    scaled_gamma,
+)
 from primer_lib._parameters import (
     require_choice,
     require_integer,
@@ -20,9 +25,17 @@ Kernel = Callable[[Floats, Floats], Floats]
 
 
 def choose_kernel(
-    kernel: str | Kernel, gamma: float | None, degree: int, coef0: float
+    X: Floats,
+    kernel: str | Kernel,
+    gamma: str | float | None,
+    degree: int,
+    coef0: float,
 ) -> Kernel:
-    """Return a function of tables (m, d) and (n, d), giving shape (m, n).
+    """Return the kernel for a model that is fitted to the rows X.
+
+    It is a function of tables (m, d) and (n, d), giving shape (m, n). With
+    gamma="scale" it depends on no column's origin, nor on a unit that all
+    share. "auto" and None mean 1/d.
 
     A bad setting is refused even if this kernel would ignore it.
     """
@@ -30,8 +43,16 @@ def choose_kernel(
     # With a negative constant, the polynomial has no feature map.
     signs = "(-inf, inf)" if kernel == "sigmoid" else "[0, inf)"
     require_number("coef0", coef0, signs)
-    if gamma is not None:
-        require_number("gamma", gamma, "[0, inf)")
+    origin = None
+    if isinstance(gamma, str):
+        require_choice("gamma", gamma, ("scale", "auto"))
+        is_scaled = gamma == "scale" and kernel in ("poly", "rbf", "sigmoid")
+        # Distances need no origin. Dot products do, and from a distant one
+        # all rows point the same way.
+        if is_scaled and kernel != "rbf":
+            _, origin = centre(X)
+        gamma = scaled_gamma(X) if is_scaled else None
+    gamma = checked_gamma(gamma, X)
     if callable(kernel):
         return kernel
     named: dict[str, Kernel] = {
@@ -43,7 +64,15 @@ def choose_kernel(
         "sigmoid": partial(kernels.sigmoid_kernel, gamma=gamma, coef0=coef0),
     }
     require_choice("kernel", kernel, named)
-    return named[kernel]
+    if origin is None:
+        return named[kernel]
+    return partial(_measured_from, origin, named[kernel])
+
+
+def _measured_from(
+    origin: Floats, kernel: Kernel, X: Floats, Z: Floats
+) -> Floats:
+    return kernel(X - origin, Z - origin)
 
 
 def evaluate(kernel: Kernel, X: Floats, Z: Floats) -> Floats:

@@ -1,18 +1,15 @@
 """What the kernels need before their formulas apply."""
 
-import warnings
-
 import numpy as np
 from numpy.typing import ArrayLike
 
+from primer_lib._centring import centre, is_constant
 from primer_lib._chunks import row_chunks
 from primer_lib._parameters import require_number
 from primer_lib._typing import Floats
 
 # The expanded square is wrong by about 1e-16 times its largest term.
 LARGEST_SAFE_TERM = 1e4
-# Below this mean of gamma ‖x − x̄‖², all rows look alike to a kernel.
-LEAST_SCALED_SPREAD = 1e-6
 # Far above the rounding error of a kernel, even one in single precision.
 MOST_ASYMMETRY = 1e-5
 
@@ -52,22 +49,19 @@ def checked_gamma(gamma: float | None, X: Floats) -> float:
 
 
 def scaled_gamma(X: Floats) -> float:
-    """Return 1 / (d × the variance of all entries), or 1 if all are equal."""
-    if X.min() == X.max():  # X.var() might be rounding error, not 0
+    """Return 1 / Σⱼ Var(xⱼ), or 1 if no column varies.
+
+    Then gamma ‖x − x̄‖² has the mean 1, whatever each column's origin.
+    """
+    centred, mean = centre(X)
+    if is_constant(centred, mean).all():
         return 1.0
     with np.errstate(all="ignore"):
-        gamma = float(1 / (X.shape[1] * X.var()))
+        gamma = float(1 / centred.var(axis=0).sum())
     if not 0 < gamma < np.inf:
         raise ValueError(
             "The variance of X is too large or too small for gamma='scale'. "
             "Rescale X."
-        )
-    if 0 < gamma * (X - X[0]).var(axis=0).sum() < LEAST_SCALED_SPREAD:
-        warnings.warn(
-            "gamma='scale' has measured the gaps between the columns' means, "
-            "which dwarf their spreads, so the kernel can hardly tell the rows "
-            "apart. Standardise the features.",
-            stacklevel=4,
         )
     return gamma
 
@@ -92,8 +86,8 @@ def distance_factors(
     (m, d + 2) and (d + 2, n). If rounding would spoil that sum, return None.
     """
     # Distances do not depend on the origin, but rounding error does.
-    centre = Z.mean(axis=0)
-    U, V = np.sqrt(gamma) * (X - centre), np.sqrt(gamma) * (Z - centre)
+    origin = Z.mean(axis=0)
+    U, V = np.sqrt(gamma) * (X - origin), np.sqrt(gamma) * (Z - origin)
     u_squared, v_squared = (np.einsum("ij,ij->i", A, A) for A in (U, V))
     if not v_squared.max() <= LARGEST_SAFE_TERM:
         return None

@@ -35,7 +35,7 @@ class RBFSampler(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     deviation of at most 1/√p.
 
     Args:
-        gamma: The kernel's parameter, or "scale" for 1 / (d X.var()).
+        gamma: The kernel's parameter, or "scale" for 1 / Σⱼ Var(xⱼ).
         n_components: p, the number of features to make.
         random_state: A seed or a generator.
 
@@ -46,9 +46,9 @@ class RBFSampler(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
-        The output is float64. More than 2 GB of frequencies or of output is
-        refused, and so is an angle above 1e12, whose cosine would be spoilt
-        by rounding.
+        `gamma="scale"` is scikit-learn's on centred columns. The output is
+        float64. More than 2 GB of frequencies or of output is refused, and so
+        is an angle above 1e12, whose cosine would be spoilt by rounding.
     """
 
     def __init__(

@@ -113,7 +113,9 @@ class KernelRidge(Regressor):
         kernel: "linear", "poly", "rbf" or "sigmoid", as in
             `primer_lib.kernels`; or a symmetric function that takes tables
             of shapes (m, d) and (n, d), and returns shape (m, n).
-        gamma: The γ of the polynomial, RBF and sigmoid kernels. None is 1/d.
+        gamma: The γ of the polynomial, RBF and sigmoid kernels. "scale"
+            means 1 / Σⱼ Var(xⱼ), with the rows measured from their mean, so
+            that no column's origin matters. None means 1/d.
         degree: The power in the polynomial kernel.
         coef0: The constant in the polynomial and sigmoid kernels. It may be
             negative for the sigmoid only.
@@ -128,22 +130,26 @@ class KernelRidge(Regressor):
         feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
-        `fit_intercept` and `intercept_` are ours. A kernel function takes two
-        tables, as for `SVR`, and not two rows. A system too near to singular
-        is refused, not passed to least squares. `degree` is a whole number,
-        and only the sigmoid takes a negative `coef0`. There is one target, and
-        there are no sample weights, precomputed kernels or `kernel_params`.
+        The intercept is fitted unless `fit_intercept=False`; scikit-learn has
+        none. The default `gamma` is "scale", which is scikit-learn's 1/d on
+        standardised columns. A kernel function takes two tables, as for `SVR`,
+        and not two rows. A system too near to singular is refused, not passed
+        to least squares. `degree` is a whole number, and only the sigmoid
+        takes a negative `coef0`. There is one target, and there are no sample
+        weights, precomputed kernels or `kernel_params`.
     """
+
+    _origin: Floats | float = 0.0
 
     def __init__(
         self,
         alpha: float = 1.0,
         *,
         kernel: str | Kernel = "linear",
-        gamma: float | None = None,
+        gamma: str | float | None = "scale",
         degree: int = 3,
         coef0: float = 1.0,
-        fit_intercept: bool = False,
+        fit_intercept: bool = True,
     ) -> None:
         self.alpha = alpha
         self.kernel = kernel
@@ -157,7 +163,9 @@ class KernelRidge(Regressor):
         X, y = self._training_data(X, y)
         require_number("alpha", self.alpha, "[0, inf)")
         require_flag("fit_intercept", self.fit_intercept)
-        kernel = choose_kernel(self.kernel, self.gamma, self.degree, self.coef0)
+        kernel = choose_kernel(
+            X, self.kernel, self.gamma, self.degree, self.coef0
+        )
         n = len(X)
         if n > _MOST_ROWS:
             raise ValueError(
@@ -165,17 +173,22 @@ class KernelRidge(Regressor):
                 f"the whole kernel matrix: {8 * n**2 / 1e9:.1f} GB for these "
                 f"{n:,}. Use SVR, or Ridge on explicit features."
             )
+        # Since Σc = 0, a plane's c is the same from any origin. Rounding
+        # error is not.
+        is_plane = self.kernel == "linear" and self.fit_intercept
+        origin = X.mean(axis=0) if is_plane else 0.0
+        moved = X - origin
         K = np.empty((n, n))
         for rows in row_chunks(n, n):
-            K[rows] = evaluate(kernel, X[rows], X)
-        self.dual_coef_, self.intercept_ = kernel_ridge_solution(
-            K, y, self.alpha, self.fit_intercept
-        )
-        self.X_fit_, self._kernel = X.copy(), kernel
+            K[rows] = evaluate(kernel, moved[rows], moved)
+        c, b = kernel_ridge_solution(K, y, self.alpha, self.fit_intercept)
+        self.dual_coef_ = c
+        self.intercept_ = b - float(c @ moved @ origin) if is_plane else b
+        self.X_fit_, self._kernel, self._origin = X.copy(), kernel, origin
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
         """Return f(x) for each row, of shape (m,)."""
-        rows = self._query_rows(X)
-        sums = kernel_sums(self._kernel, rows, self.X_fit_, self.dual_coef_)
+        rows, fitted = self._query_rows(X), self.X_fit_ - self._origin
+        sums = kernel_sums(self._kernel, rows, fitted, self.dual_coef_)
         return sums + self.intercept_

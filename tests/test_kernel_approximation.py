@@ -29,10 +29,11 @@ def test_the_same_draws_give_scikit_learns_features(gamma):
             self.normal, self.uniform = rng.normal, rng.uniform
 
     settings = {"gamma": gamma, "n_components": 7}
-    ours = RBFSampler(**settings, random_state=0).fit(3 * X)
+    centred = 3 * (X - X.mean(axis=0))
+    ours = RBFSampler(**settings, random_state=0).fit(centred)
     theirs = sklearn.kernel_approximation.RBFSampler(
         **settings, random_state=Draws()
-    ).fit(3 * X)
+    ).fit(centred)
     assert_allclose(ours.transform(X), theirs.transform(X), atol=1e-12)
     assert_array_equal(
         ours.get_feature_names_out(), theirs.get_feature_names_out()

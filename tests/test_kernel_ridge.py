@@ -26,6 +26,7 @@ def sample(n=40, d=3, seed=0):
     [
         {},
         {"kernel": "rbf"},
+        {"kernel": "rbf", "gamma": None},
         {"kernel": "rbf", "gamma": 2.0, "alpha": 1e-3},
         {"kernel": "poly"},
         {"kernel": "poly", "degree": 2, "gamma": 0.5, "coef0": 0, "alpha": 9},
@@ -36,7 +37,8 @@ def sample(n=40, d=3, seed=0):
 )
 def test_agrees_with_scikit_learn(settings):
     (X, y), (queries, _) = sample(), sample(seed=1)
-    ours = KernelRidge(**settings).fit(X, y)
+    X = (X - X.mean(axis=0)) / X.std(axis=0)
+    ours = KernelRidge(**settings, fit_intercept=False).fit(X, y)
     theirs = sklearn.kernel_ridge.KernelRidge(**settings).fit(X, y)
     assert_allclose(ours.dual_coef_, theirs.dual_coef_, strict=True)
     assert_allclose(ours.predict(queries), theirs.predict(queries), strict=True)
@@ -116,20 +118,24 @@ def test_the_rbf_kernel_ignores_an_offset_in_the_features():
     assert_allclose(model.predict(LINE + 1.7e9 + 0.5), expected)
 
 
-@EITHER_WAY
-def test_an_offset_in_the_features_gives_three_digits_or_an_error(
-    fit_intercept,
-):
+@pytest.mark.parametrize("offset", [2020, 1e6, 1.7e9])
+def test_a_plane_ignores_an_offset_in_the_features(offset):
+    X, y = sample()
+    predicted = KernelRidge().fit(X + offset, y).predict(X + offset)
+    assert_allclose(predicted, Ridge().fit(X, y).predict(X), atol=1e-4)
+
+
+def test_without_an_intercept_an_offset_gives_three_digits_or_an_error():
     X, y = sample()
     refused = []
     for offset in 10 ** np.arange(0, 10, 0.25):
-        model = KernelRidge(fit_intercept=fit_intercept)
+        model = KernelRidge(fit_intercept=False)
         try:
             predicted = model.fit(X + offset, y).predict(X + offset)
         except ValueError as error:
             refused.append((offset, str(error)))
         else:
-            ridge = Ridge(fit_intercept=fit_intercept).fit(X + offset, y)
+            ridge = Ridge(fit_intercept=False).fit(X + offset, y)
             assert_allclose(predicted, ridge.predict(X + offset), rtol=1e-3)
     assert refused[0][0] > 1e4
     assert all("Standardise" in message for _, message in refused)
@@ -148,7 +154,7 @@ def test_repeated_rows_get_their_mean_target():
         ({"alpha": 0}, LINE),
         ({"alpha": 0}, np.zeros((4, 1))),
         ({}, [[0, 0], [1e7, 0], [0, 1], [1e7, 1]]),
-        ({"kernel": "poly"}, 1e4 + LINE),
+        ({"kernel": "poly", "gamma": 1}, 1e4 + LINE),
     ],
 )
 def test_a_singular_system_is_refused(settings, X, fit_intercept):
@@ -164,7 +170,9 @@ def test_an_indefinite_kernel_warns_and_solves_the_system():
     with pytest.warns(LinAlgWarning, match="not positive semidefinite"):
         model = KernelRidge(0.1, kernel="sigmoid", gamma=1).fit(X, y)
     c = model.dual_coef_
-    assert_allclose(sigmoid_kernel(X, gamma=1) @ c + 0.1 * c, y)
+    assert_allclose(
+        sigmoid_kernel(X, gamma=1) @ c + 0.1 * c, y - model.intercept_
+    )
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,6 @@ from sklearn.utils.validation import check_is_fitted
 
 from primer_lib._base import Estimator
 from primer_lib._kernel_choice import Kernel, choose_kernel, kernel_sums
-from primer_lib._kernel_inputs import scaled_gamma
-from primer_lib._parameters import require_choice
 from primer_lib._scores import linear_scores
 from primer_lib._typing import Floats
 from primer_lib.svm._matrices import KernelMatrix, kernel_matrix
@@ -21,21 +19,20 @@ class KernelMachine(Estimator):
     kernel: str | Kernel
     gamma: str | float
     degree: int
-    coef0: float
+    coef0: float | None
     solver: str
     tol: float
     max_iter: int
 
     def _choose_kernel(self, X: Floats) -> None:
         """Fix the kernel, and the origin that its rows are measured from."""
-        gamma = self.gamma
-        if isinstance(gamma, str | None):
-            require_choice("gamma", gamma, ("scale", "auto"))
-            has_gamma = self.kernel in ("poly", "rbf", "sigmoid")
-            is_scaled = has_gamma and gamma == "scale"
-            gamma = scaled_gamma(X) if is_scaled else 1 / X.shape[1]
+        coef0 = self.coef0
+        if coef0 is None:
+            # Without lower powers, a quadratic in centred rows could not
+            # tell one side of the mean from the other.
+            coef0 = float(self.kernel == "poly" and self.gamma == "scale")
         self._kernel = choose_kernel(
-            self.kernel, gamma, self.degree, self.coef0
+            X, self.kernel, self.gamma, self.degree, coef0
         )
         # A plane's fit is the same from any origin, but rounding error is not.
         self._is_linear = self.kernel == "linear"

@@ -69,8 +69,11 @@ class SVC(Classifier, KernelMachine):
             of shapes (m, d) and (n, d), and returns shape (m, n).
         degree: The power in the polynomial kernel.
         gamma: The γ of the polynomial, RBF and sigmoid kernels. "scale"
-            means 1 / (d × the variance of all entries of X), and "auto" 1/d.
-        coef0: The constant in the polynomial and sigmoid kernels.
+            means 1 / Σⱼ Var(xⱼ), with the rows measured from their mean, so
+            that no column's origin matters. "auto" means 1/d.
+        coef0: The constant in the polynomial and sigmoid kernels. None means
+            0, except that the polynomial with gamma="scale" takes 1, and so
+            has every power up to `degree`.
         tol: How nearly the optimum must be reached: see `solve`.
         max_iter: The most steps, or −1 for a limit that suits the solver.
         solver: "auto", "smo", "interior-point" or "ascent": see `solve`.
@@ -89,6 +92,8 @@ class SVC(Classifier, KernelMachine):
         roles_: With two classes, each row's role, from `point_roles`.
 
     Differences from scikit-learn:
+        `gamma="scale"` is scikit-learn's on centred columns, and with it the
+        polynomial's `coef0` is 1 unless given.
         `solver`, `dual_objective_`, `duality_gap_` and `roles_` are ours.
         `max_iter=-1` is a generous limit, not the absence of one. `support_`
         is in row order, not grouped by class. With more than two classes,
@@ -106,7 +111,7 @@ class SVC(Classifier, KernelMachine):
         kernel: str | Kernel = "rbf",
         degree: int = 3,
         gamma: str | float = "scale",
-        coef0: float = 0.0,
+        coef0: float | None = None,
         tol: float = 1e-3,
         max_iter: int = -1,
         solver: str = "auto",

@@ -33,7 +33,8 @@ def labelled(seed, n_classes=2, n=30):
     rng = np.random.default_rng(seed)
     y = rng.permutation(n) % n_classes
     X = rng.uniform(-1, 1, (n, 4)) + 0.7 * np.eye(4)[y]
-    return X, y, rng.uniform(-1, 1, (20, 4))
+    # On centred columns, gamma="scale" is the same in both libraries.
+    return X - X.mean(axis=0), y, rng.uniform(-1, 1, (20, 4))
 
 
 def measured(seed, n=30):
@@ -85,8 +86,11 @@ def test_regression_agrees_with_scikit_learn(solver, seed, settings, epsilon):
 )
 def test_a_plane_has_scikit_learns_weights(solver, ours, theirs, data):
     X, y, _ = data(0)
-    ours = ours(kernel="linear", solver=solver, tol=1e-4).fit(X + 2, y)
     theirs = theirs(kernel="linear", tol=1e-7).fit(X + 2, y)
+    shared = {"C": 1} | ({"epsilon": 0.1} if ours is SVR else {})
+    ours = ours(kernel="linear", solver=solver, tol=1e-4, **shared).fit(
+        X + 2, y
+    )
     assert_same_scores(ours.coef_, theirs.coef_)
     assert_same_scores(ours.intercept_, theirs.intercept_)
 
@@ -104,13 +108,14 @@ def test_rows_made_on_demand_give_the_same_models(
     monkeypatch.setattr(
         "primer_lib.svm._matrices.CACHE_BYTES", cached_rows * 600 * 8
     )
-    settings = {"kernel": kernel, "C": 0.1, "tol": 1e-5}
+    settings = {"kernel": kernel, "C": 0.1, "coef0": 0, "tol": 1e-5}
     for name, data, method in [
         ("SVC", labelled, "decision_function"),
         ("SVR", measured, "predict"),
     ]:
         X, y, queries = data(0, n=600)
-        ours = {"SVC": SVC, "SVR": SVR}[name](**settings).fit(X, y)
+        ours = {"SVC": SVC(), "SVR": SVR(epsilon=0.1)}[name]
+        ours.set_params(**settings).fit(X, y)
         theirs = getattr(sklearn.svm, name)(**settings).fit(X, y)
         assert_same_scores(
             getattr(ours, method)(queries), getattr(theirs, method)(queries)

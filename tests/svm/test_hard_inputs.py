@@ -128,7 +128,8 @@ def test_penguins_in_any_units_reach_the_optimum(per_mm, per_gram):
     for folds in (StratifiedKFold(5), KFold(5, shuffle=True, random_state=0)):
         for train, test in folds.split(X, y):
             ours = SVC().fit(X[train], y[train])
-            theirs = sklearn.svm.SVC(tol=1e-6, break_ties=True)
+            gamma = 1 / X[train].var(axis=0).sum()
+            theirs = sklearn.svm.SVC(gamma=gamma, tol=1e-6, break_ties=True)
             theirs.fit(X[train], y[train])
             assert np.all(ours.duality_gap_ < 1e-3 * ours.dual_objective_)
             assert_array_equal(ours.predict(X[test]), theirs.predict(X[test]))
@@ -166,7 +167,7 @@ def test_the_units_and_origin_of_y_do_not_matter(solver, unit, shift):
     X, _ = quadrants(40)
     model = SVR(C=unit, epsilon=0.1 * unit, solver=solver)
     predictions = model.fit(X, unit * X[:, 0] + shift).predict(X)
-    plain = SVR().fit(X, X[:, 0]).predict(X)
+    plain = SVR(C=1, epsilon=0.1).fit(X, X[:, 0]).predict(X)
     assert_allclose((predictions - shift) / unit, plain, atol=5e-3)
 
 
