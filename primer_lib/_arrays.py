@@ -1,5 +1,8 @@
 """Refuse values that no method can compute with, and name the cause."""
 
+import datetime
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import assert_all_finite
@@ -14,6 +17,7 @@ def finite(name: str, values: ArrayLike, ndim: int | None = None) -> Floats:
     """Return an array of finite floats, with `ndim` axes if that is given."""
     if np.iscomplexobj(values):
         raise ValueError(f"{name} must hold real numbers, not complex ones.")
+    require_no_dates(name, values)
     try:
         array = np.asarray(values, dtype=np.float64)
     except ValueError as error:
@@ -54,6 +58,60 @@ def unless_overflowed(values: Floats, what: str) -> Floats:
     if not np.isfinite(values).all():
         raise ValueError(f"The {what} overflowed a float. Rescale the data.")
     return values
+
+
+def require_no_dates(name: str, values: Any) -> None:
+    """Raise if a column holds dates, times or durations, and name it.
+
+    As floats they would be counts of a hidden unit, and a gap would be −9e18.
+    """
+    if hasattr(values, "columns") and hasattr(values, "iloc"):
+        columns = [
+            (values.columns[j], np.asarray(values.iloc[:, j]))
+            for j, dtype in enumerate(values.dtypes)
+            if dtype.kind in "mMO"
+        ]
+    else:
+        array = np.asarray(values)
+        if array.dtype.kind not in "mMO":
+            return
+        label = getattr(values, "name", None)
+        columns = (
+            list(enumerate(array.T)) if array.ndim == 2 else [(label, array)]
+        )
+    for label, column in columns:
+        kinds = dict.fromkeys(map(type, column.flat))
+        # pandas' gap, NaT, passes for a date in a column of any kind.
+        for kind in sorted(kinds, key=lambda kind: kind.__name__ == "NaTType"):
+            if problem := _why_not_a_number(kind):
+                where = name if label is None else f"Column {label!r} of {name}"
+                raise ValueError(f"{where} holds {problem}.")
+
+
+def _why_not_a_number(kind: type) -> str | None:
+    """Say how to make numbers of this type, if it measures time."""
+    if issubclass(kind, datetime.timedelta | np.timedelta64):
+        return (
+            "durations, not numbers. Choose a unit, as in "
+            'column / np.timedelta64(1, "D") for days'
+        )
+    if issubclass(kind, datetime.time):
+        return (
+            "times of day, not numbers. Count the hours, as in "
+            "[t.hour + t.minute / 60 for t in column]"
+        )
+    if kind.__name__ == "Period":
+        return (
+            "periods, not numbers. Count the days to their start, as in "
+            "(column.dt.start_time - pd.Timestamp(0)) / pd.Timedelta(days=1)"
+        )
+    if issubclass(kind, datetime.date | np.datetime64):
+        return (
+            "dates, not numbers. Count the days from a fixed date, as in "
+            "(pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz='UTC')) "
+            "/ pd.Timedelta(days=1)"
+        )
+    return None
 
 
 def require_unmixed_labels(name: str, labels: ArrayLike | None) -> None:

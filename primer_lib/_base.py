@@ -1,7 +1,7 @@
 """What all estimators share: checked inputs, and a score of our own."""
 
 import inspect
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,14 +9,17 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from primer_lib._arrays import LARGEST_VALUE, require_unmixed_labels, summable
+from primer_lib._arrays import (
+    LARGEST_VALUE,
+    require_no_dates,
+    require_unmixed_labels,
+    summable,
+)
 from primer_lib._typing import Floats, Integers
 from primer_lib.metrics import accuracy_score, r2_score
 
 # Reading the training data sets these, before anything has been learned.
 _SET_BY_VALIDATION = {"n_features_in_", "feature_names_in_", "classes_"}
-# `summable` looks for NaN and infinity, in the same pass as for its limit.
-_UNCHECKED_FLOATS = {"dtype": np.float64, "ensure_all_finite": False}
 
 
 class Estimator(BaseEstimator):
@@ -27,6 +30,9 @@ class Estimator(BaseEstimator):
     """
 
     _largest_feature = LARGEST_VALUE
+    # With metadata routing on, a Pipeline passes sample_weight=None to `score`,
+    # and fails unless its last step has heard of the name.
+    __metadata_request__score: ClassVar = {"sample_weight": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Open a pickle. A parameter added since then takes its default."""
@@ -45,16 +51,22 @@ class Estimator(BaseEstimator):
         for name in self._fitted_attributes():
             delattr(self, name)
 
+    def _validated(self, X: ArrayLike, *y: ArrayLike, **options: Any) -> Any:
+        """Return X as floats, and y if it is given. See `validate_data`."""
+        require_no_dates("X", X)
+        return validate_data(self, X, *y, dtype=np.float64, **options)
+
     def _training_rows(self, X: ArrayLike) -> Floats:
         """Start a fit without targets: X as finite floats, shape (n, d)."""
         self._forget_fit()
-        rows = validate_data(self, X, **_UNCHECKED_FLOATS)
+        # `summable` looks for NaN and infinity, in its pass for the limit.
+        rows = self._validated(X, ensure_all_finite=False)
         return summable("X", rows, self._largest_feature)
 
     def _query_rows(self, X: ArrayLike) -> Floats:
         """Return X as finite floats, with the columns that `fit` saw."""
         check_is_fitted(self)
-        return validate_data(self, X, dtype=np.float64, reset=False)
+        return self._validated(X, reset=False)
 
 
 class Regressor(RegressorMixin, Estimator):
@@ -65,8 +77,11 @@ class Regressor(RegressorMixin, Estimator):
     ) -> tuple[Floats, Floats]:
         """Start a fit: X of shape (n, d) and y of shape (n,), as floats."""
         self._forget_fit()
-        rows, targets = validate_data(self, X, y, **_UNCHECKED_FLOATS)
-        targets = check_array(targets, ensure_2d=False, **_UNCHECKED_FLOATS)
+        require_no_dates("y", y)
+        rows, targets = self._validated(X, y, ensure_all_finite=False)
+        targets = check_array(
+            targets, ensure_2d=False, dtype=np.float64, ensure_all_finite=False
+        )
         return summable("X", rows, self._largest_feature), summable(
             "y", targets
         )
@@ -85,7 +100,7 @@ class Classifier(ClassifierMixin, Estimator):
         """Start a fit: X as floats, and each label's index in `classes_`."""
         self._forget_fit()
         require_unmixed_labels("y", y)
-        rows, labels = validate_data(self, X, y, **_UNCHECKED_FLOATS)
+        rows, labels = self._validated(X, y, ensure_all_finite=False)
         check_classification_targets(labels)
         self.classes_, class_index = np.unique(labels, return_inverse=True)
         return summable("X", rows, self._largest_feature), class_index

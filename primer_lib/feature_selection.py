@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,10 +14,13 @@ from sklearn.utils.validation import (
     check_array,
     check_is_fitted,
     check_X_y,
-    validate_data,
 )
 
-from primer_lib._arrays import require_unmixed_labels, summable
+from primer_lib._arrays import (
+    require_no_dates,
+    require_unmixed_labels,
+    summable,
+)
 from primer_lib._base import Estimator
 from primer_lib._centring import centre, is_constant
 from primer_lib._parameters import require_integer
@@ -37,6 +40,7 @@ def f_classif(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
         F and its p-value, each of shape (d,). A constant feature scores 0.
     """
     require_unmixed_labels("y", y)
+    require_no_dates("X", X)
     rows, labels = check_X_y(X, y, dtype=np.float64)
     check_classification_targets(labels)
     classes, index = np.unique(labels, return_inverse=True)
@@ -62,6 +66,8 @@ def f_regression(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
         F and its p-value, each of shape (d,). A constant feature scores 0,
         and so does every feature if the target is constant.
     """
+    require_no_dates("X", X)
+    require_no_dates("y", y)
     rows, targets = check_X_y(X, y, dtype=np.float64, ensure_min_samples=3)
     column = check_array(targets[:, None], dtype=np.float64, input_name="y")
     x, target = _unit_deviations(rows), _unit_deviations(column)
@@ -97,8 +103,8 @@ class SelectKBest(TransformerMixin, Estimator):
         score_func: A function of X and y that returns a score for each
             feature, or a pair of scores and p-values: `f_classif` for
             labels, and `f_regression` for numbers.
-        k: How many features to keep. Among equal scores, later columns win.
-            If X has fewer, it warns and keeps them all.
+        k: How many features to keep, or "all". Among equal scores, later
+            columns win. If X has fewer, it warns and keeps them all.
 
     Attributes:
         scores_: The score of each feature, of shape (d,).
@@ -107,13 +113,16 @@ class SelectKBest(TransformerMixin, Estimator):
         feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
-        `k` is a positive integer, and the output is float64. A score of NaN
-        is an error. `f_classif` refuses a continuous target, and scores a
+        `k` cannot be 0, and the output is float64. A score of NaN is an
+        error. `f_classif` refuses a continuous target, and scores a
         constant feature 0 where scikit-learn gives NaN.
     """
 
     def __init__(
-        self, score_func: Callable[..., Any] = f_classif, *, k: int = 10
+        self,
+        score_func: Callable[..., Any] = f_classif,
+        *,
+        k: int | Literal["all"] = 10,
     ) -> None:
         self.score_func = score_func
         self.k = k
@@ -126,13 +135,14 @@ class SelectKBest(TransformerMixin, Estimator):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Score the features of X, of shape (n, d), against y."""
         self._forget_fit()
-        require_integer("k", self.k)
+        if self.k != "all":
+            require_integer("k", self.k)
         if not callable(self.score_func):
             raise ValueError(
                 f"score_func must be a function; got {self.score_func!r}."
             )
         require_unmixed_labels("y", y)
-        rows, targets = validate_data(self, X, y, dtype=np.float64)
+        rows, targets = self._validated(X, y)
         d = rows.shape[1]
         result = self.score_func(rows, targets)
         scores, p = result if isinstance(result, tuple) else (result, None)
@@ -142,13 +152,14 @@ class SelectKBest(TransformerMixin, Estimator):
                 f"score_func must give each of the {d} features one score "
                 f"that is not NaN; got {scores!r}."
             )
-        if self.k > d:
+        k = d if self.k == "all" else self.k
+        if k > d:
             warnings.warn(
-                f"k is {self.k}, but X has only {d} features: all are kept.",
+                f"k is {k}, but X has only {d} features: all are kept.",
                 stacklevel=2,
             )
         self.scores_, self.pvalues_ = scores, p
-        self._kept = np.sort(np.argsort(scores, kind="stable")[-self.k :])
+        self._kept = np.sort(np.argsort(scores, kind="stable")[-k:])
         return self
 
     def transform(self, X: ArrayLike) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from primer_lib._arrays import summable
 from primer_lib._base import Estimator
@@ -106,13 +106,7 @@ class SimpleImputer(TransformerMixin, Estimator):
         return np.array([*names, *marks], dtype=object)
 
     def _rows_with_gaps(self, X: ArrayLike, *, reset: bool) -> Floats:
-        return validate_data(
-            self,
-            X,
-            dtype=np.float64,
-            ensure_all_finite="allow-nan",
-            reset=reset,
-        )
+        return self._validated(X, ensure_all_finite="allow-nan", reset=reset)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted
 
-from primer_lib._arrays import unless_overflowed
+from primer_lib._arrays import require_no_dates, unless_overflowed
 from primer_lib._base import Estimator
 from primer_lib._centring import ROUNDING, centre, is_constant
 from primer_lib._parameters import require_flag, require_integer
@@ -82,6 +82,7 @@ class StandardScaler(OneToOneFeatureMixin, TransformerMixin, Estimator):
     def inverse_transform(self, X: ArrayLike) -> Floats:
         """Return X σ + μ: standardised rows, back in their original units."""
         check_is_fitted(self)
+        require_no_dates("X", X)
         Z = check_array(X, dtype=np.float64, input_name="X")
         if Z.shape[1] != self.n_features_in_:
             raise ValueError(

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils.multiclass import unique_labels
 from sklearn.utils.validation import check_array, check_consistent_length
 
-from primer_lib._arrays import summable
+from primer_lib._arrays import require_no_dates, summable
 from primer_lib._typing import Floats, Integers, Labels
 
 
@@ -19,6 +19,8 @@ def one_per_row(
     Left as it is, a column would broadcast against a flat array into an
     n × n table, and the metric would be silently wrong.
     """
+    if dtype is not None:
+        require_no_dates(name, values)
     # scikit-learn looks for NaN by adding the values up, which can overflow.
     with np.errstate(invalid="ignore"):
         array = check_array(
@@ -80,6 +82,7 @@ def labels_and_scores(
 ) -> tuple[Labels, Labels, Floats]:
     """Return the labels, their sorted classes, and scores (n,) or (n, K)."""
     y = label_per_row("y_true", y_true)
+    require_no_dates(name, y_score)
     # Integers stay as they are: as floats, large ones could round to a tie.
     scores = check_array(y_score, ensure_2d=False, input_name=name)
     check_consistent_length(y, scores)

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone, is_classifier
-from sklearn.utils.validation import check_array
 
+from primer_lib._arrays import finite
 from primer_lib._parameters import (
     random_generator,
     require_integer,
@@ -162,5 +162,4 @@ def _checked(predictions: ArrayLike, truth: ArrayLike) -> tuple[Floats, Floats]:
             f"column for each of the {len(values)} values of truth; got "
             f"shape {shape}."
         )
-    table = check_array(predictions, dtype=np.float64, input_name="predictions")
-    return table, values
+    return finite("predictions", predictions), values
