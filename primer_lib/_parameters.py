@@ -52,8 +52,12 @@ def require_flag(name: str, value: Any) -> None:
 
 
 def random_generator(random_state: Seed) -> np.random.Generator:
-    """Return a generator that leaves NumPy's global state alone."""
+    """Return a generator: for None, the one that `np.random.seed` seeds."""
+    if random_state is None:
+        # This shares NumPy's global state, which only a draw moves.
+        shared = np.random.get_bit_generator()  # type: ignore[attr-defined]
+        return np.random.Generator(shared)
     generators = np.random.Generator | np.random.RandomState
-    if not isinstance(random_state, generators | None):
+    if not isinstance(random_state, generators):
         require_integer("random_state", random_state, at_least=0)
     return np.random.default_rng(random_state)

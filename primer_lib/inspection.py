@@ -10,6 +10,7 @@ from sklearn.utils import Bunch
 from sklearn.utils.validation import check_consistent_length
 
 from primer_lib._parameters import random_generator, require_integer
+from primer_lib._progress import progress, require_verbose
 from primer_lib._typing import Floats, Integers, Seed
 from primer_lib.model_selection._fitting import require_estimator
 from primer_lib.model_selection._rows import Rows
@@ -23,6 +24,7 @@ def score_drops(
     X: Rows,
     n_repeats: int,
     rng: np.random.Generator,
+    verbose: int = 0,
 ) -> Floats:
     """Return score(X) − score(X with column j shuffled), for each column j.
 
@@ -31,7 +33,7 @@ def score_drops(
     n, d = X.shape
     baseline = score(X)
     drops = np.empty((d, n_repeats))
-    for repeat in range(n_repeats):
+    for repeat in progress(range(n_repeats), verbose, "repeat"):
         order = rng.permutation(n)
         for j in range(d):
             drops[j, repeat] = baseline - score(_reorder_column(X, j, order))
@@ -46,6 +48,7 @@ def permutation_importance(
     scoring: Scoring = None,
     n_repeats: int = 5,
     random_state: Seed = None,
+    verbose: int = 0,
 ) -> Bunch:
     """Return how far the score falls when each column of X is shuffled.
 
@@ -61,6 +64,7 @@ def permutation_importance(
         scoring: As for `cross_val_score`. By default, the model's `score`.
         n_repeats: The number of times that each column is shuffled.
         random_state: Seeds the shuffles.
+        verbose: Whether to show a progress bar, which counts the repeats.
 
     Returns:
         An object with three attributes. `importances` holds each fall in the
@@ -74,6 +78,7 @@ def permutation_importance(
     """
     require_estimator(estimator)
     require_integer("n_repeats", n_repeats)
+    require_verbose(verbose)
     scorer = resolve_scoring(scoring, estimator)
     rng = random_generator(random_state)
     table = _as_table(X)
@@ -88,7 +93,7 @@ def permutation_importance(
             )
         return float(value)
 
-    drops = score_drops(score, table, n_repeats, rng)
+    drops = score_drops(score, table, n_repeats, rng, verbose)
     return Bunch(
         importances=drops,
         importances_mean=drops.mean(axis=1),

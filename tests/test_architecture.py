@@ -36,6 +36,7 @@ ALLOWED = (*sys.stdlib_module_names, "primer_lib", *PLUMBING, *GENERAL_MATHS)
 ALLOWED_ONLY_IN = {
     "primer_lib/svm/primal.py": ("torch",),
     "primer_lib/_progress.py": ("tqdm",),
+    "primer_lib/_parameters.py": ("numpy.random.get_bit_generator",),
     "primer_lib/model_selection/_routing.py": (
         "sklearn.config_context",
         "sklearn.utils.metadata_routing",

@@ -10,7 +10,7 @@ from sklearn.utils.validation import indexable
 
 from primer_lib._parameters import random_generator, require_flag
 from primer_lib._typing import Floats, Integers, Seed
-from primer_lib.model_selection._cv_argument import resolve_cv
+from primer_lib.model_selection._cv_argument import classifies, resolve_cv
 from primer_lib.model_selection._fitting import (
     Outcome,
     fit_and_score_all,
@@ -18,7 +18,8 @@ from primer_lib.model_selection._fitting import (
     require_estimator,
     with_settings,
 )
-from primer_lib.model_selection._rows import Rows
+from primer_lib.model_selection._labels import class_numbers
+from primer_lib.model_selection._rows import Rows, count_rows
 from primer_lib.model_selection._scoring import Scoring, resolve_scoring
 
 
@@ -33,8 +34,8 @@ def learning_curve(
     scoring: Scoring = None,
     n_jobs: int | None = None,
     verbose: int = 0,
-    shuffle: bool = False,
-    random_state: Seed = None,
+    shuffle: bool = True,
+    random_state: Seed = 0,
 ) -> tuple[Integers, Floats, Floats]:
     """Cross-validate with only the first few training rows of each split.
 
@@ -44,7 +45,8 @@ def learning_curve(
         train_sizes: Integers, which are numbers of rows; or floats, which
             are shares of the training rows, rounded down to at least one row.
         shuffle: Whether to shuffle the training rows before taking the first
-            few. A splitter that shuffles does not do this.
+            few, which then hold their share of each class. A splitter that
+            shuffles does not do this.
         random_state: The seed of that shuffle.
 
     Returns:
@@ -53,8 +55,9 @@ def learning_curve(
         for each split.
 
     Differences from scikit-learn:
-        The same seed gives a different shuffle. Sizes are limited by the
-        smallest training set, not the first, so every fit gets its full size.
+        It shuffles by default, with the seed 0, and the same seed gives a
+        different shuffle. Sizes are limited by the smallest training set, not
+        the first, so every fit gets its full size.
     """
     require_estimator(estimator)
     require_flag("shuffle", shuffle)
@@ -65,12 +68,14 @@ def learning_curve(
     sizes = _row_counts(train_sizes, min(len(train) for train, _ in splits))
 
     if shuffle:
-        splits = [(rng.permutation(train), held) for train, held in splits]
+        labels = y if classifies(estimator, y) else np.zeros(count_rows(X))
+        classes = class_numbers("y", labels)
+        splits = [(_mixed(train, classes, rng), held) for train, held in splits]
     trials = [
         (estimator, (train[:n], held)) for n in sizes for train, held in splits
     ]
     outcomes = fit_and_score_all(
-        trials, X, y, scorer, n_jobs, verbose, score_train=True
+        trials, X, y, groups, scorer, n_jobs, verbose, score_train=True
     )
     report_failures(outcomes)
     return sizes, *_score_tables(outcomes, len(splits))
@@ -110,10 +115,22 @@ def validation_curve(
 
     trials = [(model, split) for model in models for split in splits]
     outcomes = fit_and_score_all(
-        trials, X, y, scorer, n_jobs, verbose, score_train=True
+        trials, X, y, groups, scorer, n_jobs, verbose, score_train=True
     )
     report_failures(outcomes)
     return _score_tables(outcomes, len(splits))
+
+
+def _mixed(
+    rows: Integers, classes: Integers, rng: np.random.Generator
+) -> Integers:
+    """Shuffle the rows so that the first few hold their share of each class."""
+    rows = rng.permutation(rows)
+    place = np.empty(len(rows))
+    for label in np.unique(classes):
+        members = classes[rows] == label
+        place[members] = np.linspace(0, 1, members.sum(), endpoint=False)
+    return rows[np.argsort(place, kind="stable")]
 
 
 def _score_tables(outcomes: Sequence[Outcome], k: int) -> tuple[Floats, Floats]:

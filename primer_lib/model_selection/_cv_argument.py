@@ -27,18 +27,14 @@ def resolve_cv(
 ) -> list[Split]:
     """Return the training and validation positions of every split.
 
-    `cv` is a number of folds (None means 5), which are stratified for a
-    classifier; or has a `split` method; or is an iterable of pairs. The
-    result is a list, so that all the models compared meet the same splits.
+    `cv` is a number of folds (None means 5); or has a `split` method; or is
+    an iterable of pairs. The result is a list, so that all the models
+    compared meet the same splits.
     """
     if cv is None or isinstance(cv, Integral):
         k: Any = 5 if cv is None else cv
         require_integer("cv", k, at_least=2)
-        stratify = is_classifier(estimator) and _holds_labels(y)
-        if groups is not None:
-            cv = StratifiedGroupKFold(k) if stratify else GroupKFold(k)
-        else:
-            cv = StratifiedKFold(k) if stratify else KFold(k)
+        cv = _default_folds(k, estimator, y, groups)
     if isinstance(cv, str) or not (
         hasattr(cv, "split") or isinstance(cv, Iterable)
     ):
@@ -57,8 +53,35 @@ def resolve_cv(
     return splits
 
 
-def _holds_labels(y: Rows) -> bool:
-    if y is None or count_rows(y) == 0:
+def _default_folds(k: int, estimator: Any, y: Rows, groups: Rows) -> Any:
+    """Return k folds that each resemble the whole.
+
+    They are not shuffled, since rows that are near in a table are often near
+    in time, or in kind, and would give one another's answers away.
+    """
+    if classifies(estimator, y):
+        return StratifiedKFold(k) if groups is None else StratifiedGroupKFold(k)
+    if groups is not None:
+        return GroupKFold(k)
+    if _is_sorted(y) and count_rows(y) >= k:
+        # A run of rows would hold only targets that its model has never met.
+        fold = np.arange(count_rows(y)) % k
+        return [(fold != j, fold == j) for j in range(k)]
+    return KFold(k)
+
+
+def _is_sorted(y: Rows) -> bool:
+    """Say whether y is one column of numbers that only rises, or only falls."""
+    values = np.asarray(y).squeeze()
+    if values.ndim != 1 or values.dtype.kind not in "biuf":
+        return False
+    rises, falls = values[1:] > values[:-1], values[1:] < values[:-1]
+    return rises.any() != falls.any()
+
+
+def classifies(estimator: Any, y: Rows) -> bool:
+    """Say whether this is a classifier, with one label for each row."""
+    if not is_classifier(estimator) or y is None or count_rows(y) == 0:
         return False
     require_unmixed_labels("y", y)
     labels = check_array(y, dtype=None, ensure_2d=False, input_name="y")

@@ -13,8 +13,10 @@ from sklearn.exceptions import FitFailedWarning, UndefinedMetricWarning
 from sklearn.utils import get_tags
 from sklearn.utils.parallel import Parallel, delayed
 
+from primer_lib._parameters import random_generator
 from primer_lib._progress import progress, require_verbose
 from primer_lib._typing import Integers
+from primer_lib.model_selection._routing import fit_with_groups
 from primer_lib.model_selection._rows import Rows, take_rows
 from primer_lib.model_selection._scoring import Scorer
 from primer_lib.model_selection._splitters import Split
@@ -48,6 +50,7 @@ def fit_and_score(
     estimator: Any,
     X: Rows,
     y: Rows,
+    groups: Rows,
     split: Split,
     scorer: Scorer,
     *,
@@ -70,7 +73,7 @@ def fit_and_score(
             raise ValueError(f"scoring must return one number; got {value!r}.")
         return float(value)
 
-    model.fit(*part(train))
+    fit_with_groups(model, *part(train), take_rows(groups, train))
     return Outcome(score(validation), score(train) if score_train else np.nan)
 
 
@@ -78,6 +81,7 @@ def fit_and_score_all(
     trials: Sequence[tuple[Any, Split]],
     X: Rows,
     y: Rows,
+    groups: Rows,
     scorer: Scorer,
     n_jobs: int | None,
     verbose: int,
@@ -95,13 +99,27 @@ def fit_and_score_all(
             "n_jobs must be None, a number of processes, or -1 for one on "
             f"each core; got {n_jobs!r}."
         )
+    if n_jobs not in (None, 1):
+        trials = [(_seeded(model), split) for model, split in trials]
     # This is joblib's Parallel, extended to hand each worker the caller's
     # warning filters and scikit-learn settings.
     outcomes = Parallel(n_jobs, return_as="generator" if verbose else "list")(
-        delayed(_attempt)(model, X, y, split, scorer, score_train=score_train)
+        delayed(_attempt)(
+            model, X, y, groups, split, scorer, score_train=score_train
+        )
         for model, split in trials
     )
     return list(progress(outcomes, verbose, "fit", len(trials)))
+
+
+def _seeded(model: Any) -> Any:
+    """Return a copy with its seeds drawn here, where np.random.seed applies."""
+    seeds = {
+        name: int(random_generator(None).integers(2**31))
+        for name, value in model.get_params().items()
+        if name.rpartition("__")[2] == "random_state" and value is None
+    }
+    return with_settings(model, seeds) if seeds else model
 
 
 def _attempt(*arguments: Any, score_train: bool) -> Outcome:
@@ -135,6 +153,9 @@ def report_failures(outcomes: Sequence[Outcome], consequence: str = "") -> None:
         each.error is None and not np.isfinite(each.validation_score)
         for each in outcomes
     ):
-        summary = f"{undefined} of {len(outcomes)} scores are NaN or infinite."
+        summary = (
+            f"{undefined} of {len(outcomes)} scores are NaN or infinite. A "
+            "fold may have too few rows, or lack a class: try fewer folds."
+        )
         message = f"{summary} {consequence}".strip()
         warnings.warn(message, UndefinedMetricWarning, stacklevel=3)

@@ -72,7 +72,12 @@ def _of_positives(metric: Callable, model: Any, X: Rows, y: Rows) -> float:
     # A fold can hold negatives only.
     if len(classes) == 2 or isinstance(classes[0], str):
         _require_label_one(name, classes)
-    return metric(y, predicted)
+    return metric(y, predicted) if _has_positives(y) else np.nan
+
+
+def _has_positives(y: Rows) -> bool:
+    """Without a positive row to find, even a perfect model would score 0."""
+    return bool(np.any(np.asarray(y) == 1))
 
 
 def _require_label_one(scoring: str, classes: list[Any]) -> None:
@@ -110,18 +115,33 @@ def _roc_auc(model: Any, X: Rows, y: Rows) -> float:
 def _average_precision(model: Any, X: Rows, y: Rows) -> float:
     classes = _two_classes("average_precision", model)
     _require_label_one("average_precision", classes)
+    if not _has_positives(y):
+        return np.nan
     confidence = _confidence(model, X, column=classes.index(1))
     return metrics.average_precision_score(y, confidence)
 
 
-def _neg_log_loss(model: Any, X: Rows, y: Rows) -> float:
+def _probabilities(scoring: str, model: Any, X: Rows) -> Floats:
     if not hasattr(model, "predict_proba"):
         raise ValueError(
-            'scoring="neg_log_loss" needs probabilities, but this '
+            f'scoring="{scoring}" needs probabilities, but this '
             f"{type(model).__name__} has no predict_proba."
         )
+    return model.predict_proba(X)
+
+
+def _roc_auc_ovr(model: Any, X: Rows, y: Rows) -> float:
+    P = _probabilities("roc_auc_ovr", model, X)
+    scores = P[:, 1] if P.shape[1] == 2 else P
+    return metrics.roc_auc_score(
+        y, scores, multi_class="ovr", labels=model.classes_
+    )
+
+
+def _neg_log_loss(model: Any, X: Rows, y: Rows) -> float:
+    P = _probabilities("neg_log_loss", model, X)
     # The labels say which column is which, should a fold lack a class.
-    return -metrics.log_loss(y, model.predict_proba(X), labels=model.classes_)
+    return -metrics.log_loss(y, P, labels=model.classes_)
 
 
 _SCORERS: dict[str, Scorer] = {
@@ -130,10 +150,13 @@ _SCORERS: dict[str, Scorer] = {
     "precision": partial(_of_positives, metrics.precision_score),
     "recall": partial(_of_positives, metrics.recall_score),
     "f1": partial(_of_positives, metrics.f1_score),
-    "precision_macro": _gain(metrics.precision_score, average="macro"),
-    "recall_macro": _gain(metrics.recall_score, average="macro"),
-    "f1_macro": _gain(metrics.f1_score, average="macro"),
+    **{
+        f"{name}_{how}": _gain(getattr(metrics, f"{name}_score"), average=how)
+        for name in ("precision", "recall", "f1")
+        for how in ("macro", "micro", "weighted")
+    },
     "roc_auc": _roc_auc,
+    "roc_auc_ovr": _roc_auc_ovr,
     "average_precision": _average_precision,
     "neg_log_loss": _neg_log_loss,
     "r2": _gain(metrics.r2_score),

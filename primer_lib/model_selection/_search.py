@@ -4,7 +4,7 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from copy import deepcopy
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import MetaEstimatorMixin
@@ -34,6 +34,7 @@ from primer_lib.model_selection._fitting import (
     require_estimator,
     with_settings,
 )
+from primer_lib.model_selection._routing import fit_with_groups
 from primer_lib.model_selection._rows import Rows
 from primer_lib.model_selection._scoring import Scoring, resolve_scoring
 from primer_lib.model_selection._search_results import results_table
@@ -57,6 +58,8 @@ class _Search(MetaEstimatorMixin, Estimator, ABC):
     refit: bool
     cv: Any
     verbose: int
+    # This asks a pipeline, or an outer cross-validation, for the groups.
+    __metadata_request__fit: ClassVar = {"groups": True}
 
     @abstractmethod
     def _candidates(self) -> list[Settings]:
@@ -75,13 +78,13 @@ class _Search(MetaEstimatorMixin, Estimator, ABC):
         models = [with_settings(self.estimator, each) for each in candidates]
         trials = [(model, split) for model in models for split in splits]
         outcomes = fit_and_score_all(
-            trials, X, y, scorer, self.n_jobs, self.verbose
+            trials, X, y, groups, scorer, self.n_jobs, self.verbose
         )
         results = results_table(candidates, _scores(outcomes, len(splits)))
         best = int(results["rank_test_score"].argmin())
 
         if self.refit:
-            self.best_estimator_ = models[best].fit(X, y)
+            self.best_estimator_ = fit_with_groups(models[best], X, y, groups)
         self.best_index_ = best
         self.best_params_ = candidates[best]
         self.best_score_ = float(results["mean_test_score"][best])

@@ -116,7 +116,7 @@ def test_a_scaler_sees_only_its_training_rows():
         [[0], [2], [10], [30]],
         [1, 2, 3, 4],
         scoring=lambda fitted, X, y: fitted[0].mean_[0],
-        cv=2,
+        cv=KFold(2),
     )
     assert means.tolist() == [20, 1]
     assert not hasattr(model[0], "mean_")
@@ -196,3 +196,20 @@ def test_bad_input_is_named(change, cause):
     arguments = {"estimator": LogisticRegression(), "X": X, "y": LABELS}
     with pytest.raises(ValueError, match=cause):
         cross_val_score(**arguments | change)
+
+
+@pytest.mark.parametrize("scoring", ["roc_auc_ovr", "f1_weighted"])
+def test_three_classes(scoring):
+    y = np.digitize(TARGETS, [-1, 1])
+    assert_agrees(LogisticRegression(), X, y, scoring=scoring, cv=2)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_rows_sorted_by_their_target_get_the_true_score(sign):
+    x, noise = np.random.default_rng(0).normal(size=(2, 2000))
+    order = np.argsort(sign * (x + noise))
+    rows, y = x[order, None], pd.Series((x + noise)[order].round(1))
+    model = LinearRegression()
+    assert cross_val_score(model, rows, y, cv=KFold(5)).mean() < 0
+    # Half of the variance is noise.
+    assert abs(cross_val_score(model, rows, y).mean() - 0.5) < 0.05

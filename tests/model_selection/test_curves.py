@@ -31,6 +31,8 @@ both_curves = pytest.mark.parametrize(
 
 
 def assert_agrees(curve, *arguments, **options):
+    if curve is learning_curve:
+        options["shuffle"] = False
     expected = getattr(theirs, curve.__name__)(*arguments, **options)
     for ours, right in zip(curve(*arguments, **options), expected, strict=True):
         assert np.isfinite(ours).all()
@@ -108,7 +110,9 @@ def test_default_sizes_and_counts(options):
 
 def test_default_shares_round_as_scikit_learns_do():
     rows = np.arange(400.0)[:, None]
-    assert_agrees(learning_curve, LinearRegression(), rows, rows[:, 0], cv=2)
+    assert_agrees(
+        learning_curve, LinearRegression(), rows, rows[:, 0], cv=KFold(2)
+    )
 
 
 def test_a_column_of_targets_does_not_broadcast():
@@ -138,9 +142,27 @@ def test_shuffling_draws_nested_subsets_of_the_training_rows_alone():
     assert (len(few), len(more)) == (5, 20)
     assert few < more < set(range(40))
     assert held_out == set(range(40, 53))
-    assert rows_scored()[0] == set(range(5)) != few
-    assert rows_scored(shuffle=True, random_state=0)[0] == few
+    assert rows_scored(shuffle=False)[0] == set(range(5)) != few
+    assert rows_scored()[0] == few
     assert rows_scored(shuffle=True, random_state=1)[0] != few
+
+
+def test_a_sorted_table_does_not_seem_to_need_more_rows():
+    x = np.linspace(-1.7, 1.7, 200)[:, None]
+    _, _, scores = learning_curve(KNeighborsRegressor(1), x, x[:, 0])
+    assert scores.min() > 0.95
+
+
+def test_the_fewest_rows_hold_a_rare_class():
+    labels = np.repeat([0, 1], [48, 5])
+    _, positives, _ = learning_curve(
+        KNeighborsClassifier(1),
+        X,
+        labels,
+        train_sizes=[2, 21],
+        scoring=lambda model, rows, targets: targets.sum(),
+    )
+    assert positives.tolist() == [[1] * 5, [2] * 5]
 
 
 def test_every_fit_gets_the_stated_number_of_rows():

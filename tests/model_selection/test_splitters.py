@@ -209,3 +209,46 @@ def test_every_kind_of_table_is_split_alike(stratify):
 def test_a_bad_split_is_named(options, cause):
     with pytest.raises(ValueError, match=cause):
         train_test_split(np.arange(8), **options)
+
+
+HALVES = np.arange(100) >= 50
+BINS = pd.qcut(np.linspace(-1.7, 1.7, 100), 2)
+DAYS = pd.Series(pd.to_datetime(HALVES * 1, unit="D", utc=True))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        BINS,
+        pd.Series(BINS),
+        list(BINS),
+        HALVES + 0.5,
+        pd.array(HALVES, dtype="boolean"),
+        pd.Series(HALVES, dtype="Int64"),
+        pd.Series(HALVES * 1, dtype=object),
+        pd.Series(HALVES).astype("string"),
+        HALVES.astype("S"),
+        DAYS,
+        DAYS.dt.date,
+        pd.Series([(half, "a") for half in HALVES]),
+        np.c_[HALVES, ~HALVES],
+        pd.DataFrame({"bin": BINS, "text": "a"}),
+    ],
+)
+def test_any_label_can_stratify(labels):
+    _, test = train_test_split(HALVES, test_size=20, stratify=labels)
+    assert test.sum() == 10
+    expected = listed(StratifiedKFold(5).split(HALVES, HALVES))
+    assert listed(StratifiedKFold(5).split(HALVES, labels)) == expected
+
+
+def test_columns_stratify_by_their_combinations():
+    table = np.c_[np.arange(60) % 2, np.arange(60) % 3]
+    _, test = train_test_split(table, test_size=12, stratify=table)
+    assert np.unique(test, axis=0, return_counts=True)[1].tolist() == [2] * 6
+
+
+@pytest.mark.parametrize("labels", [BINS, DAYS, pd.array(HALVES), BINS.codes])
+def test_a_missing_label_cannot_stratify(labels):
+    with pytest.raises(ValueError, match="stratify has a missing value"):
+        train_test_split(HALVES, stratify=pd.Series(labels).shift())
