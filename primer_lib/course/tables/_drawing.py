@@ -9,7 +9,7 @@ from matplotlib.axis import Axis
 
 from primer_lib._typing import Floats
 from primer_lib.course._style import BLUE, GREY, INK
-from primer_lib.course.tables._columns import holds_numbers
+from primer_lib.course.tables._cells import holds_numbers
 
 _MAX_CATEGORIES = 12
 _GAP, _OTHER = "(gap)", "(other)"

@@ -1,18 +1,25 @@
-"""Divide a checked table into features, a target and rows to predict."""
+"""Divide a table into features, a target and rows to predict."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import pandas as pd
 
-from primer_lib._parameters import require_choice
-from primer_lib.course.tables import _columns, _shape
-from primer_lib.course.tables._doubts import doubts_about, doubts_about_header
+from primer_lib.course.tables._cells import (
+    as_text,
+    as_written,
+    holds_numbers,
+    label,
+)
+from primer_lib.course.tables._kinds import FEW
+from primer_lib.course.tables._layout import Layout, decide, features_of
+from primer_lib.course.tables._rows import tidy, without_sums
 from primer_lib.course.tables._wording import bullets, counted, listed, treating
 
-# Enough to test on a quarter, and to cut the rest into five folds.
+# Enough to test on a quarter, and to cut the rest into folds.
 _MIN_ROWS = 30
 _MIN_CLASS_ROWS = 8
+_MANY_ROWS = 5_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +36,11 @@ class Problem:
         numbers: The names of the numeric features.
         categories: The names of the other features.
         is_classification: Whether the target is a category.
-        notes: What was left out, and what deserves a second look.
+        notes: What was repaired or left out, and what deserves a second look.
+        identifiers: The columns that name the rows, as written, for all rows.
+        times: The n dates or numbers to split by, or None.
+        groups: The n groups to split by, or None.
+        layout: How to read a file of new rows.
     """
 
     X: pd.DataFrame
@@ -39,6 +50,10 @@ class Problem:
     categories: list[str]
     is_classification: bool
     notes: list[str]
+    identifiers: pd.DataFrame | None = None
+    times: pd.Series | None = None
+    groups: pd.Series | None = None
+    layout: Layout | None = None
 
     def __str__(self) -> str:
         if self.is_classification:
@@ -59,136 +74,133 @@ class Problem:
 
 
 def pose_problem(
-    table: pd.DataFrame, target: str, treat_as: Mapping[str, str] | None = None
+    table: pd.DataFrame,
+    target: str,
+    treat_as: Mapping[str, str] | None = None,
+    *,
+    time: str | None = None,
+    group: str | None = None,
 ) -> Problem:
-    """Check that a table was read rightly, and set it out for learning.
+    """Sort a table's columns into kinds, and set it out for learning.
 
-    A column of numbers is a number, and any other is a category. But a target
-    of whole numbers, with at most 10 different values, is a category. Spare
-    spaces are removed from names and text. Left out, with a note, are empty
-    rows, features that do not vary, and classes of fewer than 8 rows.
+    A date gives four numbers: days since 1970, month, weekday and hour. A
+    target of at most 10 different whole numbers is a category. Left out, with
+    a note, are identifiers, features that do not vary, and classes of fewer
+    than 8 rows. Names and categories are matched in any letter case.
 
     Args:
-        table: What `pandas.read_csv` returned. It is not changed.
+        table: From `read_table`, or from anywhere. It is not changed.
         target: The name of the column to predict.
-        treat_as: "number", "category" or "ignore", by name of column. For
-            the target, this chooses between regression and classification.
+        treat_as: By name of column: "number", "category", "date", "identifier"
+            or "ignore"; "as written", for a category in which case matters and
+            `NA` is a value; or the notation "decimal point", "decimal comma",
+            "day first" or "month first".
+        time: A column of dates or numbers, by which to split the rows.
+        group: Or a column of groups to keep whole. It is no feature.
 
     Raises:
-        ValueError: If the file seems to have been misread, a column seems to
-            be an identifier or a date, or there is too little to learn from.
-            The message names the cause and the remedy.
+        ValueError: If a value is unreadable or ambiguous, or there is too
+            little to learn from. The message names the cause and the remedy.
     """
     if not isinstance(table, pd.DataFrame):
-        raise TypeError(
-            "table must be a DataFrame, such as pandas.read_csv returns; got "
-            f"a {type(table).__name__}."
+        raise TypeError(f"table must be a DataFrame; got {type(table)}.")
+    if table.shape[1] == 1:
+        raise ValueError(
+            f"The table has one column, {listed(table)}. If the file has more, "
+            "read it with read_table."
         )
-    table = table.rename(columns=lambda name: str(name).strip())
-    target = str(target).strip()
-    _shape.require_columns(table)
-    _shape.require_named(table, [target], "target")
-    declared = _declared_kinds(table, target, treat_as or {})
-    _shape.require_one_header(table[target], target)
-    ignored = [name for name, kind in declared.items() if kind == "ignore"]
-    # The word "Total" is most often in a column of names, which is ignored.
-    vouched_for = [name for name in declared if name not in ignored]
-    _shape.require_no_totals(table.drop(columns=vouched_for))
+    if time is not None and group is not None:
+        raise ValueError(
+            "Name one column to split by: time to forecast later rows, or "
+            "group to predict for new groups."
+        )
+    target = label(target)
+    roles = {
+        role: label(name)
+        for role, name in {
+            "target": target,
+            "time": time,
+            "group": group,
+        }.items()
+        if name is not None
+    }
+    notes = list(table.attrs.get("notes", []))
+    table = tidy(table, roles.values(), notes)
+    columns, typed = decide(table, roles, treat_as, notes)
+    typed = without_sums(typed, notes)
+    y = typed[target]
+    are_codes = (
+        holds_numbers(y) and y.nunique() <= FEW and not (y % 1 > 0).any()
+    )
+    if are_codes and not columns[target].declared:
+        typed[target] = as_text(y)
+    examples = _examples(typed, roles, notes)
 
-    notes = list(doubts_about_header(table))
-    table = _typed(table.drop(columns=ignored), target, declared)
-    table = _without_empty_rows(table, notes)
-    examples = table[table[target].notna()]
-    unlabelled = table[table[target].isna()]
-    if len(unlabelled):
-        notes.append(
-            f"The target is missing in {counted(len(unlabelled), 'row')}, "
-            'kept apart to predict. read_csv takes the words "NA" and "None" '
-            "for gaps too."
+    group = roles.get("group")
+    identifiers = [
+        name
+        for name in table
+        if columns[name].kind == "identifier" or name == group
+    ]
+    ignored = [name for name in table if columns[name].kind == "ignore"]
+    used = examples.drop(columns=[target, *identifiers, *ignored])
+    # A feature may vary only between a value and a gap.
+    varies = used.nunique(dropna=False) > 1
+    if not varies.any():
+        raise ValueError(
+            "No feature is left: every column but the target is an "
+            "identifier, ignored, empty or constant."
         )
-    is_classification = not _columns.holds_numbers(table[target])
-    _require_enough(examples[target])
-    if is_classification:
-        examples = _without_rare_classes(examples, target, notes)
-        _require_enough(examples[target])
-    features = _varying(examples.drop(columns=target), notes)
-    numbers = [name for name in features if _columns.holds_numbers(table[name])]
+    if not varies.all():
+        flat = listed(used.columns[~varies])
+        notes.append(f"Left out, as empty or constant: {flat}.")
+    X = features_of(used.loc[:, varies])
+    X = X.loc[:, X.nunique(dropna=False) > 1]
     return Problem(
-        X=examples[features],
+        X=X,
         y=examples[target],
-        X_unlabelled=unlabelled[features],
-        numbers=numbers,
-        categories=[name for name in features if name not in numbers],
-        is_classification=is_classification,
-        notes=[*notes, *doubts_about(examples[[*features, target]])],
+        X_unlabelled=features_of(typed[y.isna()])[X.columns],
+        numbers=[name for name in X if holds_numbers(X[name])],
+        categories=[name for name in X if not holds_numbers(X[name])],
+        is_classification=not holds_numbers(examples[target]),
+        notes=[*dict.fromkeys(notes), *_doubts(X, examples[target])],
+        identifiers=as_written(table[identifiers]),
+        times=examples.get(roles.get("time")),
+        groups=examples.get(group),
+        layout=Layout(
+            {name: columns[name] for name in used.columns[varies]}, list(X)
+        ),
     )
 
 
-def _declared_kinds(
-    table: pd.DataFrame, target: str, treat_as: Mapping[str, str]
-) -> dict[str, str]:
-    if not isinstance(treat_as, Mapping):
-        raise TypeError(
-            'treat_as must be a dictionary, such as {"id": "ignore"}; got '
-            f"{treat_as!r}."
-        )
-    declared = {str(name).strip(): kind for name, kind in treat_as.items()}
-    _shape.require_named(table, declared, "treat_as")
-    for name, kind in declared.items():
-        kinds = ["number", "category"] + ["ignore"] * (name != target)
-        require_choice(f"treat_as[{name!r}]", kind, kinds)
-    return declared
-
-
-def _typed(
-    table: pd.DataFrame, target: str, declared: Mapping[str, str]
+def _examples(
+    table: pd.DataFrame, roles: Mapping[str, str], notes: list[str]
 ) -> pd.DataFrame:
-    """Return floats and text, or raise with the faults of all the columns."""
-    faults, typed = [], {}
-    for name, column in table.items():
-        kind = declared.get(name)
-        fault = _columns.fault_in(name, column, kind)
-        if not (fault or kind or name == target):
-            fault = _columns.identifier_fault(name, column)
-        if fault:
-            faults.append(fault)
-        elif (kind or _usual_kind(column, name == target)) == "number":
-            typed[name] = _columns.as_numbers(column)
-        else:
-            typed[name] = _columns.as_categories(column)
-    if faults:
-        raise ValueError(f"The table cannot be used yet.\n{bullets(faults)}")
-    return pd.DataFrame(typed)
-
-
-def _usual_kind(column: pd.Series, is_target: bool) -> str:
-    if not _columns.holds_numbers(column):
-        return "category"
-    values = column.dropna()
-    are_codes = values.nunique() <= _columns.FEW and _columns.is_whole(values)
-    return "category" if is_target and are_codes else "number"
-
-
-def _without_empty_rows(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    empty = table.isna().all(axis=1)
-    if empty.any():
-        notes.append(f"Left out: {counted(empty.sum(), 'empty row')}.")
-    return table[~empty]
-
-
-def _require_enough(y: pd.Series) -> None:
-    if len(y) < _MIN_ROWS:
+    """Return the rows that can teach and test, or raise if they are too few."""
+    for role, name in roles.items():
+        if gaps := table[name].isna().sum():
+            fate = "kept apart to predict" if role == "target" else "left out"
+            notes.append(
+                f"The {role} is missing in {counted(gaps, 'row')}, {fate}."
+            )
+        table = table[table[name].notna()]
+    target = roles["target"]
+    if not holds_numbers(table[target]) and len(table) >= _MIN_ROWS:
+        table = _without_rare_classes(table, target, notes)
+    if len(table) < _MIN_ROWS:
         raise ValueError(
-            f"The target {y.name!r} has a usable value in "
-            f"{counted(len(y), 'row')}. To fit, compare and test models takes "
-            f"at least {_MIN_ROWS}."
+            f"The target {target!r} has a usable value in "
+            f"{counted(len(table), 'row')}. To fit, compare and test models "
+            f"takes at least {_MIN_ROWS}."
         )
-    if y.nunique() == 1:
-        raise ValueError(
-            f"The target {y.name!r} is always {listed(y.unique())}, so there "
-            'is nothing to learn. If another class is written "None" or "NA", '
-            'pass keep_default_na=False and na_values=[""] to read_csv.'
-        )
+    for role, name in roles.items():
+        values, least = table[name].unique(), 2 if role == "target" else 3
+        if len(values) < least:
+            raise ValueError(
+                f"The {role} {name!r} is always {listed(values)}. To train, "
+                f"validate and test takes {least} different values."
+            )
+    return table
 
 
 def _without_rare_classes(
@@ -196,6 +208,8 @@ def _without_rare_classes(
 ) -> pd.DataFrame:
     counts = examples[target].value_counts()
     rare = counts[counts < _MIN_CLASS_ROWS]
+    if rare.empty:
+        return examples
     if len(counts) - len(rare) < 2 or rare.sum() > len(examples) / 2:
         raise ValueError(
             f"The target {target!r} has {len(counts):,} classes in "
@@ -204,24 +218,41 @@ def _without_rare_classes(
             f"{listed(rare.index)}. Merge classes, or collect more rows. If "
             f"it is a quantity, {treating(target, 'number')}."
         )
-    if len(rare):
-        notes.append(
-            f"Left out: {counted(rare.sum(), 'row')} of {listed(rare.index)}. "
-            f"A class needs {_MIN_CLASS_ROWS} rows to be learned and tested. "
-            "The model will never predict these, and no score counts them."
-        )
+    notes.append(
+        f"Left out: {counted(rare.sum(), 'row')} of {listed(rare.index)}. "
+        f"A class needs {_MIN_CLASS_ROWS} rows to be learned and tested. "
+        "The model will never predict these, and no score counts them."
+    )
     return examples[~examples[target].isin(rare.index)]
 
 
-def _varying(X: pd.DataFrame, notes: list[str]) -> list[str]:
-    """Return the features that vary, if only between a value and a gap."""
-    varies = X.nunique(dropna=False) > 1
-    if not varies.any():
-        raise ValueError(
-            "No feature is left: every column but the target is ignored, "
-            "empty or constant."
+def _doubts(X: pd.DataFrame, y: pd.Series) -> Iterator[str]:
+    """Yield a sentence for each thing that the reader should look into."""
+    if (gaps := X.isna().sum()).any():
+        yield (
+            f"Features with gaps: {listed(gaps.index[gaps > 0])}, with "
+            f"{counted(gaps.sum(), 'gap')} in all."
         )
-    if not varies.all():
-        flat = listed(X.columns[~varies])
-        notes.append(f"Left out, as empty or constant: {flat}.")
-    return list(X.columns[varies])
+    is_sorted = (y != y.shift()).sum() == y.nunique() < len(y) / 2
+    for name, column in X.items():
+        lone = column.dropna().drop_duplicates(keep=False)
+        if len(lone) and not holds_numbers(column):
+            yield (
+                f"{name!r} has values that occur only once, and may be "
+                f"mistyped: {listed(lone, 4)}."
+            )
+        elif is_sorted and column.is_unique and column.is_monotonic_increasing:
+            yield (
+                f"The rows are sorted by the target, and {name!r} rises down "
+                f"them. If it only numbers them, {treating(name, 'ignore')}."
+            )
+    if repeats := X.join(y).duplicated().sum():
+        yield (
+            f"An earlier row is repeated in {counted(repeats, 'row')}. If "
+            "these record one thing twice, the scores will be too good."
+        )
+    if len(y) > _MANY_ROWS:
+        yield (
+            "With this many rows, comparing models can take minutes. For a "
+            f"first pass, use table.sample({_MANY_ROWS})."
+        )

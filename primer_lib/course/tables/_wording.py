@@ -1,5 +1,6 @@
 """Phrases that the messages about a table share."""
 
+import difflib
 import textwrap
 from collections.abc import Iterable
 
@@ -23,6 +24,17 @@ def counted(n: int, noun: str) -> str:
 def treating(name: str, kind: str) -> str:
     """Return the instruction that declares a column's kind."""
     return f"add {name!r}: {kind!r} to treat_as"
+
+
+def absent(name: str, columns: Iterable[str]) -> str:
+    """Return the message for a column that the table does not have."""
+    by_key = {each.casefold(): each for each in columns}
+    close = difflib.get_close_matches(name.casefold(), by_key, n=1)
+    return (
+        f"No column is named {name!r}: the header has "
+        f"{listed(by_key.values(), 20)}."
+        + "".join(f" Did you mean {by_key[key]!r}?" for key in close)
+    )
 
 
 def bullets(sentences: Iterable[str]) -> str:
