@@ -61,7 +61,9 @@ def test_no_columns_origin_matters_nor_a_unit_that_all_share(model):
 def test_no_columns_origin_changes_the_random_waves():
     sampler = RBFSampler(gamma="scale", random_state=0)
     plain = sampler.fit(X).random_weights_
-    assert_allclose(sampler.fit(np.add(X, [0, 50, 2020])).random_weights_, plain)
+    assert_allclose(
+        sampler.fit(np.add(X, [0, 50, 2020])).random_weights_, plain
+    )
 
 
 @pytest.mark.parametrize("model", [SVC(), SVR(), KernelRidge(kernel="poly")])

@@ -14,6 +14,8 @@ from pathlib import Path
 import jupytext
 import nbformat
 
+from primer_lib.course._files import write_whole
+
 FOLDED_TAGS = {"hide-input", "remove-cell"}
 HEADER = {
     "jupytext": {
@@ -104,7 +106,7 @@ def main() -> int:
         notebook = formatted(page)
         text = jupytext.writes(notebook, fmt="md:myst")
         if not options.check:
-            page.write_text(text, "utf8")
+            write_whole(page, text)
         elif text != page.read_text("utf8"):
             print(f"{page} is not formatted; run `make format`.")
             faults += 1

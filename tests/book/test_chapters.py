@@ -100,6 +100,30 @@ def test_asserted_numbers_are_the_ones_in_the_prose(page):
     assert not missing
 
 
+@each(NOTEBOOKS)
+def test_no_check_of_the_prose_can_stop_a_reader(page):
+    for source in sources(page, "code", "remove-cell"):
+        assert source.startswith("with prose_check():\n")
+        assert len(ast.parse(source).body) == 1
+    hidden = sources(page, "code", "remove-cell")
+    for source in set(sources(page, "code")) - set(hidden):
+        assert not re.search(r"\bassert|\bstated\(", source)
+
+
+@each(CHAPTERS)
+def test_only_the_readers_cell_defines_or_checks_an_answer(page):
+    checks = calls(page, "check")
+    assert len(checks) == len(sources(page, "code", "exercise"))
+    answers = {ast.unparse(call.args[1]) for call in checks}
+    defined = [
+        node.name
+        for node in ast.parse("\n".join(sources(page, "code"))).body
+        if isinstance(node, ast.FunctionDef) and node.name in answers
+    ]
+    assert sorted(defined) == sorted(answers)
+    assert not any("check(" in code for code in printed_solutions(page))
+
+
 @each(CHAPTERS)
 def test_printed_solutions_pass(page):
     stubs = sources(page, "code", "exercise")

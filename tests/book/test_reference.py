@@ -14,5 +14,5 @@ def test_every_public_module_is_in_the_api_reference():
         for module in modules
         if "._" not in module.name and ".exercises" not in module.name
     }
-    listed = re.findall(r"automodule:: (\S+)", API_PAGE.read_text("utf8"))
-    assert set(listed) == public
+    listed = re.findall(r"(?m)^## `(\S+)`$", API_PAGE.read_text("utf8"))
+    assert {f"primer_lib.{name}" for name in listed} == public

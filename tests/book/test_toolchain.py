@@ -26,6 +26,11 @@ def draw(n):
 
 explore(draw, "A title.", n=Slider("n", [2, 1, 0]))
 """
+FALSE_CLAIMS = (
+    "from primer_lib.course import prose_check, stated",
+    "with prose_check():\n    assert 2 < 1, 'a bare assertion'",
+    "with prose_check():\n    stated(2, '1')",
+)
 MOVE_THE_SLIDER = """
 from ipywidgets.widgets.widget import _instances
 from ipywidgets import SelectionSlider
@@ -73,6 +78,16 @@ def test_nbval_fails_on_a_broken_cell_and_on_a_broken_callback(project):
     assert "2 failed, 2 passed" in result.stdout
     assert "ZeroDivisionError" in result.stdout
     assert "NameError" in result.stdout
+
+
+def test_a_false_claim_fails_nbval_and_the_build(project):
+    write_page(project, *FALSE_CLAIMS)
+    result = run(project, "pytest", "book/page.md")
+    assert "2 failed, 1 passed" in result.stdout
+    assert "The text says 1, but it is 2" in result.stdout
+    result = build(project)
+    assert result.returncode != 0
+    assert "AssertionError: a bare assertion" in result.stdout
 
 
 def test_build_fails_when_a_figure_raises_at_a_later_position(project):

@@ -1,6 +1,7 @@
 import pytest
 
-from primer_lib.course import stated
+from primer_lib.course import prose_check, stated
+from primer_lib.course._claims import NOTE
 
 
 @pytest.mark.parametrize(
@@ -19,3 +20,35 @@ def test_the_last_digit_sets_the_tolerance(text, near, too_far):
     stated(near, text)
     with pytest.raises(AssertionError, match="The text says"):
         stated(too_far, text)
+
+
+@pytest.mark.parametrize(
+    ("claim", "error"),
+    [
+        ("stated(2, '1')", AssertionError),
+        ("assert 2 < 1", AssertionError),
+        ("[][297]", IndexError),
+    ],
+)
+def test_a_false_claim_raises_only_for_authors(
+    claim, error, monkeypatch, capsys
+):
+    monkeypatch.delenv("PRIMER_STRICT", raising=False)
+    with prose_check():
+        exec(claim, {"stated": stated})
+    assert capsys.readouterr().out == NOTE + "\n"
+
+    monkeypatch.setenv("PRIMER_STRICT", "1")
+    with pytest.raises(error), prose_check():
+        exec(claim, {"stated": stated})
+
+
+def test_a_true_claim_says_nothing(capsys):
+    with prose_check():
+        stated(1, "1")
+    assert capsys.readouterr().out == ""
+
+
+def test_a_reader_can_interrupt_a_check():
+    with pytest.raises(KeyboardInterrupt), prose_check():
+        raise KeyboardInterrupt

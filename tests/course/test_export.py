@@ -26,18 +26,20 @@ By {prf:ref}`slope` and {eq}`first`; see [the start](index.md#top) and
 
 ```{exercise} Prove it
 :label: prove
-Why?
+Why? See [below](#end).
 ```
 
 ````{solution} prove
 :class: dropdown
 Because.
 
-```{admonition} If a < b
-:class: dropdown
-Swap them.
+```python
+swap()
 ```
 ````
+
+(end)=
+## The last word
 """
 
 
@@ -64,13 +66,22 @@ def test_references_become_numbers_and_links_lead_to_notebooks(tmp_path):
     text = prose(to_notebook(*write_book(tmp_path, CHAPTER)))
     assert text.startswith("# 1. Lines")
     assert "**Theorem 1.1 (Slope)**" in text
-    assert "a = b\n\\tag{1.1}\n$$" in text
+    assert "\\begin{equation*}\na = b\n\\tag{1.1}\n\\end{equation*}" in text
     assert (
         "By Theorem 1.1 and (1.1); see [the start](00-welcome.ipynb) and\n"
         "the API."
     ) in text
-    assert "<summary>Solution to Exercise 1.1</summary>\n\nBecause." in text
-    assert "<summary>If a &lt; b</summary>" in text
+    assert "[below](#The-last-word)" in text
+
+
+def test_a_folded_box_is_a_folded_cell_and_the_text_around_it_is_not(tmp_path):
+    text = to_notebook(*write_book(tmp_path, CHAPTER))
+    before, solution, after = nbformat.reads(text, as_version=4).cells
+    assert solution.source.startswith("Solution to Exercise 1.1\n\nBecause.")
+    assert solution.source.endswith("```python\nswap()\n```")
+    assert solution.metadata == {"jupyter": {"source_hidden": True}}
+    assert before.metadata == after.metadata == {}
+    assert after.source == "## The last word"
 
 
 def test_a_box_that_cannot_be_converted_is_refused(tmp_path):
@@ -97,27 +108,24 @@ def test_no_myst_is_left_and_every_link_leads_somewhere(name, written):
     path = written[0] / name
     nbformat.validate(nbformat.read(path, as_version=4))
     text = prose(path.read_text("utf8"))
-    myst = r"(?m)\{[\w:]+\}`[\w-]+`|[`:]{3}\{|\$\$ \(|^\(.*\)=$|^:\w*:? "
+    myst = r"(?m)\{[\w:]+\}`[\w-]+`|[`:]{3}\{|\$\$|<details|^\(.*\)=$|^:\w*:? "
     assert re.findall(myst, text) == []
     for address in re.findall(r"\]\(([^)\s]+\.(?:md|ipynb)[^)]*)\)", text):
         assert (written[0] / address).is_file()
+    headings = re.findall(r"(?m)^#+ (.*)", text)
+    for anchor in re.findall(r"\]\(#([^)]+)\)", text):
+        assert anchor in [heading.replace(" ", "-") for heading in headings]
 
 
 @each_page
 def test_the_handout_lacks_the_solutions_and_nothing_else(name, written):
     full, handout = (nbformat.read(f / name, as_version=4) for f in written)
-
-    def code(notebook):
-        return [cell for cell in notebook.cells if cell.cell_type == "code"]
-
-    assert [cell.source for cell in code(handout)] == [
+    assert [cell.source for cell in handout.cells] == [
         cell.source
-        for cell in code(full)
-        if "solution" not in cell.metadata.get("tags", [])
+        for cell in full.cells
+        if not cell.source.startswith("Solution to Exercise")
     ]
-    solution = r"(?s)<details>\n<summary>Solution to.*?</details>"
-    expected = re.sub(solution, "", prose(nbformat.writes(full)))
-    assert prose(nbformat.writes(handout)).split() == expected.split()
+    assert "```python\ndef " not in prose(nbformat.writes(handout))
 
 
 def test_no_cell_needs_a_name_from_one_that_was_left_out(written):
@@ -136,6 +144,26 @@ def test_a_readers_file_is_kept_and_named(tmp_path, capsys):
     assert f"Kept {mine}" in report
     assert f"{len(BOOK.pages) - 1} written, 1 kept" in report
     assert "may hold solutions" in report
+
+
+def test_a_write_that_is_cut_off_leaves_no_broken_notebook(tmp_path):
+    # As on a full disk: the welcome page fits, and a chapter does not.
+    limited = (
+        "import resource, sys; from primer_lib._command import main; "
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)); "
+        "main(sys.argv[1:])"
+    )
+    command = [sys.executable, "-B", "-c", limited, "notebooks", tmp_path]
+    cut_off = subprocess.run(command, capture_output=True, text=True)
+    assert cut_off.returncode == 1
+    assert "File too large" in cut_off.stderr
+    assert "Traceback" not in cut_off.stderr
+    assert 0 < len(list(tmp_path.iterdir())) < len(BOOK.pages)
+
+    main(["notebooks", str(tmp_path)])
+    assert len(list(tmp_path.iterdir())) == len(BOOK.pages)
+    for path in tmp_path.iterdir():
+        nbformat.validate(nbformat.read(path, as_version=4))
 
 
 def test_a_folder_that_is_a_file_is_refused(tmp_path):

@@ -1,39 +1,55 @@
-"""In a real JupyterLab a page opens as a notebook, and its slider is live."""
+"""What a reader sees in a real JupyterLab, of the book and of its notebooks."""
 
+import json
 import os
 import re
 import secrets
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
+import jupytext
 import pytest
 from playwright.sync_api import expect
 
+from primer_lib.course._export import write_notebooks
+
 ROOT = Path(__file__).parents[2]
 PATIENCE = 120_000  # milliseconds, for a machine that is busy with other tests
+FORMULA = ".katex, mjx-container"
+DISPLAYED = ".katex-display, mjx-container[display=true]"
+WORDS = f"""box => {{
+  const copy = box.cloneNode(true);
+  copy.querySelectorAll("{FORMULA}").forEach(formula => formula.remove());
+  return copy.textContent;
+}}"""
+# What `make lab` has, and what the `notebooks` extra alone gives.
+both_labs = pytest.mark.parametrize("lab", ["myst", "plain"])
 
 
-@pytest.fixture
-def lab_address(browser, tmp_path):
-    """Start `tools.lab` on a copy of the welcome page, with no user state."""
-    (tmp_path / "book").mkdir()
-    shutil.copy(ROOT / "book/index.md", tmp_path / "book")
+@contextmanager
+def running_lab(root, state, disabled):
+    """Start `tools.lab` on a folder, with no user state; yield its address."""
+    (state / "labconfig").mkdir()
+    settings = {"disabledExtensions": dict.fromkeys(disabled, True)}
+    (state / "labconfig/page_config.json").write_text(json.dumps(settings))
     token = secrets.token_hex()
     flags = [
         "--no-browser",
         "--allow-root",
         "--ip=127.0.0.1",
         f"--IdentityProvider.token={token}",
-        f"--ServerApp.root_dir={tmp_path}",
+        f"--ServerApp.root_dir={root}",
         "--LabApp.extension_manager=readonly",
     ]
-    state = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR")
+    homes = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR")
+    # Nothing reads the log after the address, so it must not fill the pipe.
     with subprocess.Popen(
-        [sys.executable, "-m", "tools.lab", *flags],
+        [sys.executable, "-m", "tools.lab", *flags, "--log-level=CRITICAL"],
         cwd=ROOT,
-        env=os.environ | dict.fromkeys(state, str(tmp_path / "state")),
+        env=os.environ | dict.fromkeys(homes, str(state)),
         stderr=subprocess.PIPE,
         encoding="utf8",
     ) as server:
@@ -42,17 +58,49 @@ def lab_address(browser, tmp_path):
                 if address := re.search(r"http://127\.0\.0\.1:\d+", line):
                     break
             assert address, "JupyterLab did not start"
-            yield f"{address[0]}/?token={token}"
+            yield f"{address[0]}{{}}?token={token}&reset"
         finally:
             server.terminate()
             server.communicate()
 
 
-def test_moving_a_slider_changes_the_figure(lab_address, tab):
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("root")
+    shutil.copytree(ROOT / "book", folder / "book")
+    write_notebooks(folder / "course")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def labs(browser, root, tmp_path_factory):
+    new = tmp_path_factory.mktemp
+    with (
+        running_lab(root, new("state"), []) as myst,
+        running_lab(root, new("state"), ["jupyterlab-myst"]) as plain,
+    ):
+        yield {"myst": myst, "plain": plain}
+
+
+@pytest.fixture
+def open_page(labs, root, tab):
+    def opened(name, lab="myst"):
+        """Open a page, and wait until its last cell is there."""
+        tab.set_default_timeout(PATIENCE)
+        tab.goto(labs[lab].format(f"/doc/tree/{name}"))
+        last = len(jupytext.read(root / name).cells) - 1
+        tab.locator(".jp-Cell").nth(last).wait_for(state="attached")
+        tab.get_by_text("Python 3 (ipykernel) | Idle").wait_for()
+        return tab
+
+    return opened
+
+
+def test_moving_a_slider_changes_the_figure(labs, tab):
     tab.set_default_timeout(PATIENCE)
     # Tall enough for the whole page: JupyterLab omits cells out of view.
     tab.set_viewport_size({"width": 1200, "height": 2400})
-    tab.goto(lab_address)
+    tab.goto(labs["myst"].format("/lab/tree/book/index.md"))
     tab.get_by_text("Python 3 (ipykernel) | Idle").wait_for()
     tab.get_by_role("menuitem", name="Run", exact=True).click()
     tab.get_by_text("Run All Cells", exact=True).click()
@@ -62,3 +110,45 @@ def test_moving_a_slider_changes_the_figure(lab_address, tab):
     tab.locator(".noUi-handle").press("ArrowRight")
     expect(picture).not_to_have_attribute("src", before, timeout=PATIENCE)
     expect(tab.locator(".widget-readout")).to_have_text("8")
+
+
+def unfolded(tab, title):
+    """Click the first folded cell with this title; return what it shows."""
+    placeholder = tab.locator(".jp-Placeholder").get_by_text(title).first
+    placeholder.click()
+    cell = tab.locator(".jp-Cell :is(.myst, .jp-MarkdownOutput)")
+    return cell.filter(has_text=re.compile(f"^{title}")).first
+
+
+@both_labs
+def test_a_notebook_has_folded_maths_and_one_number_an_equation(open_page, lab):
+    tab = open_page("course/04-perceptron.ipynb", lab)
+    for title in ("Proof", "Solution to Exercise 4.1"):
+        box = unfolded(tab, title)
+        expect(box.locator(FORMULA).first).to_be_visible(timeout=PATIENCE)
+        assert not re.search(r"[$\\]", box.evaluate(WORDS))
+
+    first = tab.locator(DISPLAYED).first
+    first.scroll_into_view_if_needed()
+    expect(first).to_contain_text("(4.1)", timeout=PATIENCE)
+    second_numbers = tab.get_by_title("Link to this Equation")
+    expect(second_numbers.filter(has_text=re.compile(r"\d"))).to_have_count(0)
+    expect(tab.locator(".katex-error, mjx-merror")).to_have_count(0)
+
+
+@both_labs
+def test_a_link_within_a_notebook_leads_to_its_section(open_page, lab):
+    tab = open_page("course/24-project.ipynb", lab)
+    heading = tab.locator(".jp-Cell h2", has_text="Your own table")
+    heading.wait_for(state="attached")
+    tab.get_by_role("link", name="Your own table", exact=True).first.click()
+    expect(heading).to_be_in_viewport(timeout=PATIENCE)
+
+
+def test_the_api_page_reads_as_text_in_the_book_folder(open_page):
+    tab = open_page("book/reference/api.md")
+    page = tab.locator(".jp-Notebook")
+    expect(page.locator("h2").last).to_be_attached(timeout=PATIENCE)
+    expect(page).to_contain_text("help(LinearRegression)")
+    expect(page).not_to_contain_text("Unknown Directive", ignore_case=True)
+    expect(tab.locator(".jp-Dialog")).to_have_count(0)

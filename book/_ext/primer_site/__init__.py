@@ -2,10 +2,18 @@
 
 from sphinx.application import Sphinx
 
-from . import api_links, cells, downloads, execution, frames, theme
+from . import api_entries, api_links, cells, downloads, execution, frames, theme
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
-    for part in (api_links, cells, downloads, execution, frames, theme):
+    for part in (
+        api_entries,
+        api_links,
+        cells,
+        downloads,
+        execution,
+        frames,
+        theme,
+    ):
         part.setup(app)
     return {"parallel_read_safe": True}

@@ -1,7 +1,7 @@
 """Rewrite a page's MyST as plain Markdown, numbered as on the site."""
 
 import re
-from html import escape
+from collections.abc import Iterator
 
 from primer_lib.course._export._contents import Contents, Page
 
@@ -11,9 +11,14 @@ DIRECTIVE = re.compile(
     re.MULTILINE,
 )
 EQUATION_END = re.compile(r"\$\$ \(([\w-]+)\)$", re.MULTILINE)
+EQUATION = re.compile(
+    r"^\$\$\n(?P<tex>(?:.*\n)*?)\$\$(?: \((?P<label>[\w-]+)\))?$", re.MULTILINE
+)
+LABELLED_HEADING = re.compile(r"^\(([\w-]+)\)=\n#+ (.*)", re.MULTILINE)
 LABELLED_BOX = re.compile(r"`\{(exercise|prf:theorem)\}.*\n:label: (\S+)")
 REFERENCE = re.compile(r"\{(?:eq|prf:ref)\}`([^`]+)`")
 PAGE_LINK = re.compile(r"\[([^][]+)\]\(([\w./-]+\.md)(?:#[\w-]+)?\)")
+SECTION_LINK = re.compile(r"\]\(#([\w-]+)\)")
 TARGET = re.compile(r"^\([\w-]+\)=\n", re.MULTILINE)
 TITLE = re.compile(r"\A# ")
 BOX_NAMES = {"exercise": "Exercise", "prf:theorem": "Theorem"}
@@ -36,18 +41,45 @@ class PlainMarkup:
             labels = [label for found, label in boxes if found == kind]
             for count, label in enumerate(labels, 1):
                 self.names[label] = f"{name} {chapter}{count}"
+        # Jupyter's anchor for a heading is its text, with hyphens for spaces.
+        self.anchors = {
+            label: heading.replace(" ", "-")
+            for label, heading in LABELLED_HEADING.findall(text)
+        }
 
-    def __call__(self, text: str) -> str:
+    def cells(self, text: str) -> Iterator[tuple[str, bool]]:
+        """Yield the text of each cell that this becomes, and if it is folded.
+
+        A folded box gets a cell of its own, for Jupyter to fold. HTML's
+        <details> would not do: JupyterLab's MyST extension, which `make lab`
+        has, leaves the maths inside one as raw TeX.
+        """
+        start = 0
+        for box in DIRECTIVE.finditer(text):
+            if ":class: dropdown" in box["options"]:
+                yield self._plain(text[start : box.start()]), False
+                yield self._plain(box[0]), True
+                start = box.end()
+        yield self._plain(text[start:]), False
+
+    def _plain(self, text: str) -> str:
         text = DIRECTIVE.sub(self._box, TARGET.sub("", text)).strip()
         if self.page.number is not None:
             text = TITLE.sub(f"# {self.page.number}. ", text)
-        text = EQUATION_END.sub(self._tag, text)
+        text = EQUATION.sub(self._equation, text)
         text = REFERENCE.sub(lambda match: self.names[match[1]], text)
+        text = SECTION_LINK.sub(self._section_link, text)
         return PAGE_LINK.sub(self._link, text)
 
-    def _tag(self, equation_end: re.Match[str]) -> str:
-        number = self.names[equation_end[1]].strip("()")
-        return f"\\tag{{{number}}}\n$$"
+    def _equation(self, equation: re.Match[str]) -> str:
+        tex, label = equation.groups()
+        if label:
+            tex += f"\\tag{{{self.names[label].strip('()')}}}\n"
+        # That extension gives every $$ a number of its own, beside the book's.
+        return f"\\begin{{equation*}}\n{tex}\\end{{equation*}}"
+
+    def _section_link(self, link: re.Match[str]) -> str:
+        return f"](#{self.anchors.get(link[1], link[1])})"
 
     def _link(self, link: re.Match[str]) -> str:
         text, address = link.groups()
@@ -62,8 +94,8 @@ class PlainMarkup:
         heading = self._heading(box)
         body = DIRECTIVE.sub(self._box, box["body"]).strip()
         if ":class: dropdown" in box["options"]:
-            summary = f"<summary>{escape(heading)}</summary>"
-            return f"<details>\n{summary}\n\n{body}\n\n</details>"
+            # A folded cell shows its first line, as it is typed.
+            return f"{heading}\n\n{body}"
         if box["kind"] == "exercise":
             return f"### {heading}\n\n{body}"
         if box["kind"] == "prf:proof":

@@ -4,11 +4,14 @@ from pathlib import Path
 
 import jupytext
 import nbformat
+from nbformat.v4 import new_markdown_cell, new_notebook
 
 from primer_lib.course._export._contents import Contents, Page
 from primer_lib.course._export._markup import PlainMarkup
+from primer_lib.course._files import write_whole
 
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+FOLDED = {"jupyter": {"source_hidden": True}}
 
 
 def to_notebook(page: Page, contents: Contents, solutions: bool = True) -> str:
@@ -17,12 +20,16 @@ def to_notebook(page: Page, contents: Contents, solutions: bool = True) -> str:
     cells = []
     for cell in jupytext.read(page.path, fmt="md:myst").cells:
         if cell.cell_type == "markdown":
-            cell.source = plain(cell.source)
+            cells += [
+                new_markdown_cell(text, metadata=FOLDED if is_folded else {})
+                for text, is_folded in plain.cells(cell.source)
+                if text
+            ]
         # The checks of the prose are for authors, and take time to run.
-        if cell.source and "remove-cell" not in cell.metadata.get("tags", []):
+        elif "remove-cell" not in cell.metadata.get("tags", []):
             cells.append(cell)
     metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
-    notebook = nbformat.v4.new_notebook(cells=cells, metadata=metadata)
+    notebook = new_notebook(cells=cells, metadata=metadata)
     return nbformat.writes(notebook) + "\n"
 
 
@@ -36,11 +43,9 @@ def write_notebooks(
     for page in contents.pages.values():
         path = folder / page.notebook_name
         text = to_notebook(page, contents, solutions)
-        try:
-            with path.open("x", encoding="utf8") as file:
-                file.write(text)
-        except FileExistsError:
+        if path.exists():
             kept.append(path)
         else:
+            write_whole(path, text)
             written.append(path)
     return written, kept
