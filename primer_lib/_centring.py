@@ -26,3 +26,11 @@ def centre(values: Floats) -> tuple[Floats, Floats]:
 def is_constant(centred: Floats, mean: Floats) -> Booleans:
     """Say which columns from `centre` vary by rounding error at most."""
     return np.abs(centred).max(axis=0) <= ROUNDING * np.abs(mean)
+
+
+def mean_and_deviation(values: Floats) -> tuple[Floats, Floats]:
+    """Return each column's mean and standard deviation: 0 if it is constant."""
+    centred, mean = centre(values)
+    # Unlike a sum of squares, hypot neither overflows nor underflows.
+    deviation = np.hypot.reduce(np.abs(centred)) / np.sqrt(len(values))
+    return mean, np.where(is_constant(centred, mean), 0.0, deviation)

@@ -1,7 +1,8 @@
 """The progress bar that `verbose` turns on."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
+from contextlib import contextmanager
 from numbers import Integral
 from typing import TypeVar
 
@@ -30,9 +31,33 @@ def progress(
         unit: What a step is called, such as "epoch".
         total: The most steps that there can be, if `steps` has no length.
     """
+    if total is None and isinstance(steps, Sized):
+        total = len(steps)
+    with progress_bar(total, verbose, unit) as advance:
+        for step in steps:
+            yield step
+            advance()
+
+
+@contextmanager
+def progress_bar(
+    total: int | None, verbose: int, unit: str
+) -> Iterator[Callable[..., None]]:
+    """Give a loop a function to call after each of at most `total` steps.
+
+    If `verbose`, `advance(loss=0.25)` moves a bar on by one step, and shows
+    "loss=0.25" beside it. A loop that ends early leaves the bar at its count.
+    """
     if not verbose:
-        return iter(steps)
+        yield lambda **_: None
+        return
     from tqdm import tqdm
 
     # A notebook would paint standard error red, as if something had failed.
-    return iter(tqdm(steps, total=total, unit=unit, file=sys.stdout))
+    with tqdm(total=total, unit=unit, file=sys.stdout) as bar:
+
+        def advance(**figures: float) -> None:
+            bar.set_postfix(figures, refresh=False)
+            bar.update()
+
+        yield advance

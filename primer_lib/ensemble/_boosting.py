@@ -38,10 +38,10 @@ class GradientBoostingRegressor(Regressor, Boosting):
             without progress on the validation rows. None never stops early.
         validation_fraction: The share of rows that early stopping sets aside.
         tol: Progress is a fall in their loss, since the last progress, of
-            more than this. It is in the squared units of y, and a fit that it
-            stops warns if it is over 1% of their variance.
+            more than this, in the squared units of y. "auto" is 0.01% of the
+            variance of y.
         random_state: Seeds the choice of those rows, and nothing else.
-        verbose: Whether to print the loss at stages 1, 2, 4, 8, and so on.
+        verbose: Whether to show a progress bar, with the loss.
 
     Attributes:
         start_: F₀, the mean target, of shape (1,).
@@ -58,7 +58,7 @@ class GradientBoostingRegressor(Regressor, Boosting):
         began with raises an error. `start_` replaces `init_`. A tree's inner
         nodes have the value 0, and its impurities are those of twice the
         residuals. Targets beyond 1e100, or that differ by less than 1e-100
-        in all, are refused.
+        in all, are refused. The default `tol` follows the units of y.
     """
 
     def __init__(
@@ -72,9 +72,9 @@ class GradientBoostingRegressor(Regressor, Boosting):
         min_samples_leaf: int = 1,
         n_iter_no_change: int | None = None,
         validation_fraction: float = 0.1,
-        tol: float = 1e-4,
+        tol: float | str = "auto",
         random_state: Seed = None,
-        verbose: bool = False,
+        verbose: int = False,
     ) -> None:
         self.loss = loss
         self.learning_rate = learning_rate
@@ -124,9 +124,9 @@ class GradientBoostingClassifier(Classifier, Boosting):
             without progress on the validation rows. None never stops early.
         validation_fraction: The share of rows that early stopping sets aside.
         tol: Progress is a fall in their loss, since the last progress, of
-            more than this.
+            more than this. "auto" is 0.01% of the best constant's loss.
         random_state: Seeds the choice of those rows, and nothing else.
-        verbose: Whether to print the loss at stages 1, 2, 4, 8, and so on.
+        verbose: Whether to show a progress bar, with the loss.
 
     Attributes:
         classes_: The labels, sorted. Of two that tie, the first is predicted.
@@ -146,7 +146,7 @@ class GradientBoostingClassifier(Classifier, Boosting):
         scikit-learn's `train_score_` is twice the log loss, a score of
         exactly 0 predicts its second class, and its staged scores are
         columns. `start_` replaces `init_`. A tree's inner nodes have the
-        value 0.
+        value 0. The default `tol` is a share of the first loss, not 1e-4.
     """
 
     def __init__(
@@ -160,9 +160,9 @@ class GradientBoostingClassifier(Classifier, Boosting):
         min_samples_leaf: int = 1,
         n_iter_no_change: int | None = None,
         validation_fraction: float = 0.1,
-        tol: float = 1e-4,
+        tol: float | str = "auto",
         random_state: Seed = None,
-        verbose: bool = False,
+        verbose: int = False,
     ) -> None:
         self.loss = loss
         self.learning_rate = learning_rate

@@ -14,10 +14,10 @@ from sklearn.utils.validation import check_is_fitted
 from primer_lib._base import Estimator
 from primer_lib._parameters import (
     random_generator,
-    require_flag,
     require_integer,
     require_number,
 )
+from primer_lib._progress import progress_bar, require_verbose
 from primer_lib._typing import Floats, Integers, Seed
 from primer_lib.ensemble._boosting_stages import (
     best_constant,
@@ -33,6 +33,9 @@ from primer_lib.tree import (
     impurity_importances,
 )
 
+# tol="auto" is this share of the first loss.
+_AUTO_TOL = 1e-4
+
 
 class Boosting(Estimator):
     """What the boosted regressor and classifier share."""
@@ -45,9 +48,9 @@ class Boosting(Estimator):
     min_samples_leaf: int
     n_iter_no_change: int | None
     validation_fraction: float
-    tol: float
+    tol: float | str
     random_state: Seed
-    verbose: bool
+    verbose: int
 
     def _check_parameters(self) -> None:
         require_number("learning_rate", self.learning_rate, "(0, inf)")
@@ -57,22 +60,23 @@ class Boosting(Estimator):
         require_number(
             "validation_fraction", self.validation_fraction, "(0, 1)"
         )
-        require_number("tol", self.tol, "[0, inf)")
-        require_flag("verbose", self.verbose)
+        if self.tol != "auto":
+            require_number("tol, unless 'auto',", self.tol, "[0, inf)")
+        require_verbose(self.verbose)
         random_generator(self.random_state)
 
     def _boost(
         self, X: Floats, Y: Floats, loss: Loss, classes: Integers | None = None
     ) -> Self:
         """Fit the columns of Y. `classes` stratifies the rows set aside."""
-        eta, watch = float(self.learning_rate), None
+        eta, held_out = float(self.learning_rate), None
         if self.n_iter_no_change is not None:
             train, held = self._set_aside(len(X), classes)
-            start = best_constant(loss, Y[train])
-            watch = _Validation(X[held], Y[held], loss, start, self.tol)
-            X, Y = X[train], Y[train]
+            X, Y, held_out = X[train], Y[train], (X[held], Y[held])
         start = best_constant(loss, Y)
         first = loss.value(Y, np.tile(start, (len(Y), 1))).mean()
+        tol = _AUTO_TOL * first if self.tol == "auto" else float(self.tol)
+        watch = _Validation(*held_out, loss, start, tol) if held_out else None
         limits: dict[str, Any] = {
             "max_depth": self.max_depth,
             "min_samples_split": self.min_samples_split,
@@ -82,17 +86,18 @@ class Boosting(Estimator):
         stages: list[list[Tree]] = []
         losses = []
         steps = boost(X, Y, loss, eta, **limits)
-        for trees, F in islice(steps, self.n_estimators):
-            stages.append(trees)
-            losses.append(loss.value(Y, F).mean())
-            if watch:
-                watch.add(trees, eta)
-            if self.verbose and len(stages).bit_count() == 1:
-                extra = f", validation {watch.losses[-1]:.4g}" if watch else ""
-                print(f"stage {len(stages)}: loss {losses[-1]:.4g}{extra}")
-            if watch and watch.waited == self.n_iter_no_change:
-                self._warn_if_tol_is_coarse(first)
-                break
+        with progress_bar(self.n_estimators, self.verbose, "stage") as advance:
+            for trees, F in islice(steps, self.n_estimators):
+                stages.append(trees)
+                losses.append(loss.value(Y, F).mean())
+                shown = {"loss": losses[-1]}
+                if watch:
+                    watch.add(trees, eta)
+                    shown["validation"] = watch.losses[-1]
+                advance(**shown)
+                if watch and watch.waited == self.n_iter_no_change:
+                    _warn_if_coarse(tol, first)
+                    break
         kept = int(np.argmin(watch.losses)) + 1 if watch else len(stages)
 
         # Only the end is judged: a later stage can repair an overshoot.
@@ -107,17 +112,6 @@ class Boosting(Estimator):
         self.n_estimators_, self.start_, self._eta = kept, start, eta
         self.train_score_ = np.array(losses[:kept])
         return self
-
-    def _warn_if_tol_is_coarse(self, first_loss: float) -> None:
-        """Warn if tol, which has the units of the loss, could hide progress."""
-        if self.tol > first_loss / 100 > 0:
-            warnings.warn(
-                f"Early stopping ignored gains below tol={self.tol:g}, but the "
-                f"loss began at only {first_loss:.3g}, so it may have stopped "
-                "too soon. Lower tol.",
-                ConvergenceWarning,
-                stacklevel=4,
-            )
 
     def _set_aside(
         self, n: int, classes: Integers | None
@@ -184,6 +178,18 @@ class _Validation:
         # The mark moves only when it is beaten, so small gains can add up.
         if self.losses[-1] < self.to_beat:
             self.to_beat, self.waited = self.losses[-1] - self.tol, 0
+
+
+def _warn_if_coarse(tol: float, first_loss: float) -> None:
+    """Warn if a tol that the caller chose could have hidden progress."""
+    if tol > first_loss / 100 > 0:
+        warnings.warn(
+            f"Early stopping ignored gains below tol={tol:g}, but the loss "
+            f"began at only {first_loss:.3g}, so it may have stopped too "
+            "soon. Lower tol, or leave it at 'auto'.",
+            ConvergenceWarning,
+            stacklevel=4,
+        )
 
 
 def _step(trees: Iterable[Tree], X: Floats) -> Floats:

@@ -33,7 +33,7 @@ class RandomForestClassifier(Classifier, Forest):
             it takes every row once.
         oob_score: Whether to score each row with the trees that left it out.
         random_state: Seeds the rows and the features drawn.
-        verbose: Whether to print progress, every ten trees.
+        verbose: Whether to show a progress bar.
         ccp_alpha: The cost of a leaf, by which each tree is pruned.
 
     Attributes:
@@ -49,8 +49,8 @@ class RandomForestClassifier(Classifier, Forest):
     Differences from scikit-learn:
         The same seed gives other trees, and changing `n_estimators` changes
         all of them. A row that every tree drew is predicted out of bag as
-        NaN, not 0, and is left out of `oob_score_`. `oob_score` and `verbose`
-        are True or False. X keeps its 64 bits and may not hold NaN.
+        NaN, not 0, and is left out of `oob_score_`. `oob_score` is True or
+        False. X keeps its 64 bits and may not hold NaN.
         `min_samples_split` and `min_samples_leaf` are counts, never shares.
         The trees in `estimators_` predict labels, not indices of `classes_`.
     """
@@ -70,7 +70,7 @@ class RandomForestClassifier(Classifier, Forest):
         bootstrap: bool = True,
         oob_score: bool = False,
         random_state: Seed = None,
-        verbose: bool = False,
+        verbose: int = False,
         ccp_alpha: float = 0.0,
     ) -> None:
         self.n_estimators = n_estimators
@@ -128,7 +128,7 @@ class RandomForestRegressor(Regressor, Forest):
             it takes every row once.
         oob_score: Whether to score each row with the trees that left it out.
         random_state: Seeds the rows and the features drawn.
-        verbose: Whether to print progress, every ten trees.
+        verbose: Whether to show a progress bar.
         ccp_alpha: The cost of a leaf, by which each tree is pruned.
 
     Attributes:
@@ -143,8 +143,8 @@ class RandomForestRegressor(Regressor, Forest):
     Differences from scikit-learn:
         The same seed gives other trees, and changing `n_estimators` changes
         all of them. A row that every tree drew is predicted out of bag as
-        NaN, not 0, and is left out of `oob_score_`. `oob_score` and `verbose`
-        are True or False. X keeps its 64 bits and may not hold NaN.
+        NaN, not 0, and is left out of `oob_score_`. `oob_score` is True or
+        False. X keeps its 64 bits and may not hold NaN.
         `min_samples_split` and `min_samples_leaf` are counts, never shares.
         y has the limits of `DecisionTreeRegressor`.
     """
@@ -164,7 +164,7 @@ class RandomForestRegressor(Regressor, Forest):
         bootstrap: bool = True,
         oob_score: bool = False,
         random_state: Seed = None,
-        verbose: bool = False,
+        verbose: int = False,
         ccp_alpha: float = 0.0,
     ) -> None:
         self.n_estimators = n_estimators

@@ -13,6 +13,7 @@ from primer_lib._parameters import (
     require_flag,
     require_integer,
 )
+from primer_lib._progress import progress, require_verbose
 from primer_lib._typing import Booleans, Floats, Integers, Seed
 from primer_lib.ensemble._bagging import bootstrap_counts, out_of_bag_mean
 from primer_lib.tree import Tree, find_leaves
@@ -41,14 +42,14 @@ class Forest(Estimator):
     bootstrap: bool
     oob_score: bool
     random_state: Seed
-    verbose: bool
+    verbose: int
 
     def _checked_rules(self) -> GrowthRules:
         """Check the parameters, and return those that limit growth."""
         require_integer("n_estimators", self.n_estimators)
         require_flag("bootstrap", self.bootstrap)
         require_flag("oob_score", self.oob_score)
-        require_flag("verbose", self.verbose)
+        require_verbose(self.verbose)
         if self.oob_score and not self.bootstrap:
             raise ValueError(
                 "oob_score=True needs bootstrap=True: without resampling, no "
@@ -79,7 +80,8 @@ class Forest(Estimator):
         grown = grow_trees(
             sort_features(X), criterion, rules, counts=counts, random_state=rng
         )
-        self.estimators_ = [self._wrap(tree) for tree in self._report(grown)]
+        grown = progress(grown, self.verbose, "tree", total=B)
+        self.estimators_ = [self._wrap(tree) for tree, _ in grown]
         self._counts = counts.astype(np.min_scalar_type(counts.max()))
 
     def _check_out_of_bag(self, counts: Integers) -> None:
@@ -98,12 +100,6 @@ class Forest(Estimator):
             "leaves them out. Raise n_estimators.",
             stacklevel=4,
         )
-
-    def _report(self, grown: Iterator[tuple[Tree, Integers]]) -> Iterator[Tree]:
-        for b, (tree, _) in enumerate(grown, start=1):
-            if self.verbose and (b % 10 == 0 or b == self.n_estimators):
-                print(f"grown {b} of {self.n_estimators} trees")
-            yield tree
 
     def _wrap(self, tree: Tree) -> Any:
         classes = getattr(self, "classes_", None)

@@ -5,11 +5,15 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from primer_lib._centring import mean_and_deviation
 from primer_lib._parameters import require_flag, require_integer, require_number
 from primer_lib.linear_model._compression import compress
 from primer_lib.linear_model._regressor import LinearRegressor
 from primer_lib.linear_model._ridge import ridge
 from primer_lib.linear_model._sparse_solver import solve_elastic_net
+
+# alpha="scale" is this alpha, on a target of standard deviation 1.
+_SCALED_ALPHA = 0.01
 
 
 class ElasticNet(LinearRegressor):
@@ -25,7 +29,8 @@ class ElasticNet(LinearRegressor):
     Args:
         alpha: The strength of the penalty. It is λ/2, where λ is the
             strength beside the mean squared error. At 0 the fit is
-            `LinearRegression`.
+            `LinearRegression`. "scale" gives the fit of alpha = 0.01 to y
+            divided by its standard deviation, in the units of y.
         l1_ratio: The share of L1, from 0 for ridge to 1 for the lasso.
         fit_intercept: Whether to learn b. If not, b is 0.
         max_iter: The most rounds. Each is a sweep of coordinate descent
@@ -39,6 +44,9 @@ class ElasticNet(LinearRegressor):
         feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
+        The default `alpha` follows the units of y. scikit-learn's is 1, which
+        sets every weight to zero if y is small.
+
         There is no `tol` or `dual_gap_`: the fit ends when the optimality
         conditions hold to rounding error, and warns if that error leaves
         the zeros in doubt. With no L1 part it is a direct solve. There is
@@ -47,7 +55,7 @@ class ElasticNet(LinearRegressor):
 
     def __init__(
         self,
-        alpha: float = 1.0,
+        alpha: float | str = "scale",
         *,
         l1_ratio: float = 0.5,
         fit_intercept: bool = True,
@@ -60,13 +68,20 @@ class ElasticNet(LinearRegressor):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn w and b from X, of shape (n, d), and y, of shape (n,)."""
-        require_number("alpha", self.alpha, "[0, inf)")
+        if self.alpha != "scale":
+            require_number("alpha, unless 'scale',", self.alpha, "[0, inf)")
         require_number("l1_ratio", self.l1_ratio, "[0, 1]")
         require_flag("fit_intercept", self.fit_intercept)
         require_integer("max_iter", self.max_iter)
         X, y = self._training_data(X, y)
         n, d = X.shape
-        l1, l2 = strengths(n, self.alpha, self.l1_ratio)
+        if self.alpha == "scale":
+            l1, l2 = strengths(n, _SCALED_ALPHA, self.l1_ratio)
+            # The other two terms grow as the square of y's unit, and ‖w‖₁
+            # only as the unit itself.
+            l1 *= float(mean_and_deviation(y)[1])
+        else:
+            l1, l2 = strengths(n, float(self.alpha), self.l1_ratio)
 
         with np.errstate(over="ignore", invalid="ignore"):
             if l1 == 0:
@@ -95,7 +110,8 @@ class Lasso(ElasticNet):
 
     Args:
         alpha: The strength of the penalty. For the mean squared error plus
-            λ‖w‖₁, it is λ/2. At 0 the fit is `LinearRegression`.
+            λ‖w‖₁, it is λ/2. At 0 the fit is `LinearRegression`. "scale"
+            means 0.01 times the standard deviation of y.
         fit_intercept: Whether to learn b. If not, b is 0.
         max_iter: The most rounds. Each is a sweep of coordinate descent
             and an exact solve for the non-zero weights.
@@ -109,6 +125,9 @@ class Lasso(ElasticNet):
         feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
+        The default `alpha` follows the units of y. scikit-learn's is 1, which
+        sets every weight to zero if y is small.
+
         There is no `tol` or `dual_gap_`: the fit ends when the optimality
         conditions hold to rounding error, and warns if that error leaves
         the zeros in doubt. With `alpha=0` it is a direct solve. There is
@@ -117,7 +136,7 @@ class Lasso(ElasticNet):
 
     def __init__(
         self,
-        alpha: float = 1.0,
+        alpha: float | str = "scale",
         *,
         fit_intercept: bool = True,
         max_iter: int = 1000,

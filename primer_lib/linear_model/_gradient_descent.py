@@ -9,15 +9,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
+from primer_lib._centring import centre
 from primer_lib._parameters import (
     random_generator,
     require_flag,
     require_integer,
     require_number,
 )
+from primer_lib._progress import progress_bar, require_verbose
 from primer_lib._typing import Floats, Seed
 from primer_lib.linear_model._descent_steps import descend_one_epoch
-from primer_lib.linear_model._learning_rates import safe_rate, stability_bound
+from primer_lib.linear_model._learning_rates import (
+    safe_rate,
+    stability_bound,
+    typical_slope,
+)
 from primer_lib.linear_model._optimality import is_optimal, score_basis, spread
 from primer_lib.linear_model._regressor import LinearRegressor
 from primer_lib.losses import AbsoluteError, Huber, Loss, SquaredError
@@ -60,21 +66,24 @@ _LARGEST_SQUARABLE = 1e150
 class GradientDescentRegressor(LinearRegressor):
     """A linear model w·x + b, fitted by descending its mean loss.
 
-    Descent starts from w = 0 with b at the median of y. The features are used
-    as given, so standardise them first. A constant feature keeps the weight 0.
+    Descent starts from w = 0 with b at the median of y. The features keep
+    their units, which set how narrow the valley is, so standardise them first.
+    A constant feature keeps the weight 0.
 
     A fit that runs out of epochs warns. One that diverges raises ValueError:
     it overflowed, or it ended at ten times its first loss, or it ended at a
     rate past the stability bound of the squared error.
 
     Args:
-        loss: "squared_error", "absolute_error", "huber" (δ = 1), or a `Loss`.
+        loss: "squared_error", "absolute_error", "huber", or a `Loss`. For
+            "huber", δ is the median distance of y from its median.
         optimizer: "sgd" (plain descent), "momentum", "rmsprop", "adam", or an
             `Optimizer`, which is copied and reset.
-        learning_rate: The first learning rate η. "auto" is 1/λmax, where λmax
-            is the top eigenvalue of (2/n)XᵀX, with a column of ones in X. It
-            is lowered for mini-batches, which can curve more sharply, and
-            for another loss it is rescaled to give steps of the same size.
+        learning_rate: The first learning rate η. A number descends on X as
+            given. "auto" centres the features and takes 1/λmax, where λmax is
+            the top eigenvalue of (2/n)XᵀX, with a column of ones in X. It is
+            lowered for mini-batches, which can curve more sharply. For another
+            loss, RMSprop or Adam, it is rescaled to suit the units of y.
         schedule: "constant", "inverse_time", "plateau", or a `Schedule`.
             "auto" is "constant" for the squared error on the full batch with
             plain descent or momentum. Otherwise a constant rate may never
@@ -87,7 +96,7 @@ class GradientDescentRegressor(LinearRegressor):
             is tested every ten epochs, and does not depend on the units of X
             or y. None runs all `max_iter` epochs, and does not warn.
         random_state: The seed of the shuffling.
-        verbose: Whether to print the loss in epochs 1, 2, 4, 8, and so on.
+        verbose: Whether to show a progress bar, with the loss and the rate.
 
     Attributes:
         coef_: The weights w, of shape (d,).
@@ -117,7 +126,7 @@ class GradientDescentRegressor(LinearRegressor):
         max_iter: int = 10_000,
         tol: float | None = 1e-3,
         random_state: Seed = None,
-        verbose: bool = False,
+        verbose: int = False,
     ) -> None:
         self.loss = loss
         self.optimizer = optimizer
@@ -137,7 +146,16 @@ class GradientDescentRegressor(LinearRegressor):
         optimizer = _build("optimizer", self.optimizer, _OPTIMIZERS, Optimizer)
         schedule = _build("schedule", self.schedule, _SCHEDULES, Schedule)
         X, y = self._training_data(X, y)
+        # What was only named takes its constants from the units of y.
+        if self.loss == "huber":
+            loss = Huber(spread(y) or 1.0)
+        if self.optimizer in ("rmsprop", "adam"):
+            optimizer.epsilon *= typical_slope(y, loss)
 
+        # A far origin, such as a year's, would force the safe rate to be tiny.
+        origin = np.zeros(X.shape[1])
+        if self.learning_rate == "auto":
+            X, origin = centre(X)
         # A constant column only repeats the bias, and would slow the descent.
         varies = X.max(axis=0) > X.min(axis=0)
         X = np.column_stack([np.where(varies, X, 0.0), np.ones(len(X))])
@@ -154,7 +172,7 @@ class GradientDescentRegressor(LinearRegressor):
                 ) from None
             raise self._divergence("the numbers overflowed") from None
 
-        self._keep(w[:-1], float(w[-1]))
+        self._keep(w[:-1], float(w[-1] - w[:-1] @ origin))
         self.learning_rate_ = eta
         self.loss_curve_ = np.array(losses)
         self.n_iter_ = len(losses)
@@ -170,7 +188,7 @@ class GradientDescentRegressor(LinearRegressor):
             require_number("tol", self.tol, "(0, inf)")
         require_integer("max_iter", self.max_iter)
         require_flag("shuffle", self.shuffle)
-        require_flag("verbose", self.verbose)
+        require_verbose(self.verbose)
 
     def _descend(
         self,
@@ -182,40 +200,39 @@ class GradientDescentRegressor(LinearRegressor):
         schedule: Schedule,
     ) -> tuple[float, list[float]]:
         """Move w in place; return the first rate and each epoch's loss."""
-        n = len(X)
+        n, epochs = len(X), int(self.max_iter)
         batch_size = min(n, int(self.batch_size or n))
         rng = random_generator(self.random_state) if self.shuffle else None
         bound = stability_bound(X, loss, optimizer, batch_size)
         if self.schedule == "auto" and bound is not None:
             schedule = ConstantRate()
         if self.learning_rate == "auto":
-            first_eta = safe_rate(X, y, X @ w, loss, optimizer, batch_size)
+            first_eta = safe_rate(X, y, loss, optimizer, batch_size)
         else:
             first_eta = float(self.learning_rate)
         Q, y_spread = score_basis(X), spread(y)
 
         optimizer.reset()
         losses = [float(loss.value(y, X @ w).mean())]
-        for epoch in range(1, int(self.max_iter) + 1):
-            eta = first_eta * schedule.factor(epoch - 1, losses[-1])
-            descend_one_epoch(X, y, w, eta, batch_size, rng, loss, optimizer)
-            score = X @ w
-            losses.append(float(loss.value(y, score).mean()))
-            if self.verbose and epoch.bit_count() == 1:
-                print(f"epoch {epoch}: loss {losses[-1]:.6g}, rate {eta:.3g}")
-            if not np.isfinite(losses[-1]):
-                raise self._divergence("the loss is no longer a number")
-            is_due = (
-                epoch % _EPOCHS_BETWEEN_TESTS == 0 or epoch == self.max_iter
-            )
-            if (
-                is_due
-                and self.tol is not None
-                and is_optimal(Q, y, score, loss, self.tol * y_spread)
-            ):
-                break
-        else:
-            self._report_unfinished(losses, eta, bound)
+        with progress_bar(epochs, self.verbose, "epoch") as advance:
+            for epoch in range(1, epochs + 1):
+                eta = first_eta * schedule.factor(epoch - 1, losses[-1])
+                descend_one_epoch(
+                    X, y, w, eta, batch_size, rng, loss, optimizer
+                )
+                score = X @ w
+                losses.append(float(loss.value(y, score).mean()))
+                advance(loss=losses[-1], rate=eta)
+                if not np.isfinite(losses[-1]):
+                    raise self._divergence("the loss is no longer a number")
+                is_due = epoch % _EPOCHS_BETWEEN_TESTS == 0 or epoch == epochs
+                if (
+                    is_due
+                    and self.tol is not None
+                    and is_optimal(Q, y, score, loss, self.tol * y_spread)
+                ):
+                    return first_eta, losses[1:]
+        self._report_unfinished(losses, eta, bound)
         return first_eta, losses[1:]
 
     def _report_unfinished(

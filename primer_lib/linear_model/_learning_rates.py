@@ -9,7 +9,7 @@ from primer_lib._typing import Floats
 from primer_lib.linear_model._descent_steps import largest_curvature
 from primer_lib.linear_model._optimality import spread
 from primer_lib.losses import Loss, SquaredError
-from primer_lib.optimizers import SGD, Momentum, Optimizer
+from primer_lib.optimizers import SGD, Adam, Momentum, Optimizer, RMSprop
 
 
 def stability_bound(
@@ -26,14 +26,9 @@ def stability_bound(
 
 
 def safe_rate(
-    X: Floats,
-    y: Floats,
-    score: Floats,
-    loss: Loss,
-    optimizer: Optimizer,
-    batch_size: int,
+    X: Floats, y: Floats, loss: Loss, optimizer: Optimizer, batch_size: int
 ) -> float:
-    """Return 1/λmax, adjusted for the batch size and the loss."""
+    """Return 1/λmax, adjusted for the batch size, optimiser and loss."""
     curvature = largest_curvature(X)
     if batch_size < len(X):
         # One row x adds up to 2‖x‖²/size to the curvature of its batch.
@@ -41,9 +36,18 @@ def safe_rate(
         if isinstance(optimizer, Momentum):
             # The velocity applies each batch's noise 1/(1 − β) times over.
             curvature /= 1 - optimizer.beta
+    residual = spread(y) or 1.0
+    if isinstance(optimizer, RMSprop | Adam):
+        # They move each weight by about η, whatever the size of its gradient.
+        return float(residual / curvature)
     # The absolute error's derivative is ±1 in any units of y. Compare each
     # loss with the squared error at a typical residual, so that steps scale.
-    typical = score + spread(y)
-    slope = np.abs(loss.gradient(score, typical)).mean()
-    squared_slope = np.abs(SquaredError().gradient(score, typical)).mean()
-    return float((squared_slope / slope if slope > 0 else 1.0) / curvature)
+    return float(2 * residual / typical_slope(y, loss) / curvature)
+
+
+def typical_slope(y: Floats, loss: Loss) -> float:
+    """Return the size of the loss's derivative at a typical residual."""
+    residual = spread(y) or 1.0
+    middle = np.median(y, keepdims=True)
+    slope = np.abs(loss.gradient(middle, middle + residual)).item()
+    return slope or 2 * residual  # a loss that is flat there sets no scale

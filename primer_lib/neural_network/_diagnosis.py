@@ -13,8 +13,6 @@ _BLOW_UP_RATIO = 10
 _USEFUL_SHARE = 0.9
 # Above this share, it has learned nothing but the constant.
 _BETTER_SHARE = 1 - 1e-6
-# A constant fits a constant target exactly. A network need only get this near.
-_SMALL_LOSS = 0.01
 
 
 class NetworkOverflowError(ValueError):
@@ -42,8 +40,8 @@ def divergence_message(
 ) -> str:
     """Say that training diverged, at the learning rate called `name`."""
     return (
-        f"Training diverged with {name}={eta}: {evidence}. Lower the learning "
-        "rate, or scale the data with StandardScaler."
+        f"Training diverged with {name}={eta}: {evidence}. That learning rate "
+        "is too large for the scale of the data that the network trains on."
     )
 
 
@@ -55,11 +53,11 @@ def require_recovery(
     # the loss back down to that of a constant. So the last loss alone would
     # miss it, and the peak alone would condemn a recovery.
     peak = max(peak, last)
-    is_useless = last > _USEFUL_SHARE * (constant_loss or first)
+    is_useless = last > _USEFUL_SHARE * constant_loss
     if is_useless and peak > _BLOW_UP_RATIO * max(first, constant_loss):
         evidence = (
-            f"the loss rose from {first:.3g} to {peak:.3g}, and the network "
-            "did not recover"
+            f"the loss rose to {peak / constant_loss:.3g} times that of the "
+            "best constant, and the network did not recover"
         )
         raise ValueError(
             divergence_message("learning_rate_init", eta, evidence)
@@ -70,19 +68,18 @@ def warn_unsettled(max_iter: int) -> None:
     """Warn that the epochs ran out while the loss was still falling."""
     _warn(
         f"Training had not settled after max_iter={max_iter} epochs. Raise "
-        "max_iter or tol, change learning_rate_init, or scale the data with "
-        "StandardScaler."
+        "max_iter or tol, or change learning_rate_init."
     )
 
 
 def warn_if_stalled(last: float, constant_loss: float, eta: float) -> None:
     """Warn if progress ended at a loss that a constant would match."""
-    if last <= (_BETTER_SHARE * constant_loss or _SMALL_LOSS):
+    if last <= _BETTER_SHARE * constant_loss:
         return
     _warn(
-        f"Training stalled at a loss of {last:.3g}, but the best constant "
-        f"prediction has {constant_loss:.3g}. Change the learning rate, "
-        f"learning_rate_init={eta}, or scale the data with StandardScaler."
+        "Training stalled at a loss no lower than the best constant "
+        f"prediction's. Change the learning rate, learning_rate_init={eta}, "
+        "or lower tol. Or the features may say nothing about the target."
     )
 
 

@@ -25,7 +25,10 @@ class MLPClassifier(Classifier, MultilayerPerceptron):
     """A multilayer perceptron for labels, trained on the cross-entropy.
 
     Two classes share one output, read through the sigmoid. More have one
-    each, read through the softmax. Scale the features first.
+    each, read through the softmax.
+
+    Training standardises each feature, so no unit or origin matters. The
+    first layer then absorbs that step, and reads X as it was given.
 
     A fit warns if it runs out of epochs, or stalls at a loss no lower than
     the best constant's. It raises ValueError if it diverges: it overflowed, or
@@ -36,7 +39,7 @@ class MLPClassifier(Classifier, MultilayerPerceptron):
         activation: "relu", "tanh", "logistic" or "identity".
         solver: "adam", or "sgd", which has momentum 0.9.
         alpha: The strength of weight decay: λ is `alpha` over the batch size.
-            Biases are not penalised.
+            It acts on the network in training, and spares the biases.
         batch_size: The number of rows in a step, cut down to n if need be.
             "auto" is 200.
         learning_rate_init: The learning rate η, which stays constant.
@@ -44,8 +47,8 @@ class MLPClassifier(Classifier, MultilayerPerceptron):
         random_state: The seed of the validation split, the first weights, the
             batches and the dropout masks.
         tol: An epoch makes progress if it beats the best loss so far by more
-            than this.
-        verbose: Whether to print the loss after each epoch.
+            than this. "auto" is 0.01% of the best constant's loss.
+        verbose: Whether to show a progress bar, with the loss.
         early_stopping: Whether to hold rows out, measure progress by their
             loss, and restore the weights at which that was lowest. Otherwise
             progress is measured on `loss_curve_`, and the last weights stay.
@@ -53,7 +56,8 @@ class MLPClassifier(Classifier, MultilayerPerceptron):
             At least as many rows are held out as there are classes with two
             or more, and every class keeps a row to train on.
         n_iter_no_change: Stop after this many epochs in a row without
-            progress. `np.inf` never stops.
+            progress. "auto" is 10, or enough for 50 steps if that is more.
+            `np.inf` never stops.
         dropout: The probability p in [0, 1) that a hidden unit is dropped from
             one row of a training step. Predictions use every unit.
 
@@ -70,6 +74,9 @@ class MLPClassifier(Classifier, MultilayerPerceptron):
         feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
+        scikit-learn trains on X as given, with `max_iter=200`, `tol=1e-4`
+        and `n_iter_no_change=10`.
+
         `dropout` is ours. scikit-learn's early stopping watches accuracy, and
         it waits one epoch longer than `n_iter_no_change`. It starts from
         uniform weights and biases; here the biases are zero, and the weights
@@ -77,6 +84,8 @@ class MLPClassifier(Classifier, MultilayerPerceptron):
         uses Nesterov's momentum, and its short last batch counts as much as a
         full one. Here there is no "lbfgs", and y is a single column.
     """
+
+    _auto_tol = 1e-4
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from the rows X, shape (n, d), and their labels y."""
@@ -105,8 +114,9 @@ class MLPClassifier(Classifier, MultilayerPerceptron):
 class MLPRegressor(Regressor, MultilayerPerceptron):
     """A multilayer perceptron for numbers, trained on half the squared error.
 
-    The half is scikit-learn's. Scale the features first, and the target too:
-    the first predictions are of size 1, and `tol` is in the units of the loss.
+    The half is scikit-learn's. Training standardises each feature and the
+    target, so no unit or origin matters. The first and last layers then absorb
+    those steps: they read X as it was given, and predict in the units of y.
 
     A fit warns if it runs out of epochs, or stalls at a loss no lower than
     the best constant's. It raises ValueError if it diverges: it overflowed, or
@@ -117,7 +127,7 @@ class MLPRegressor(Regressor, MultilayerPerceptron):
         activation: "relu", "tanh", "logistic" or "identity".
         solver: "adam", or "sgd", which has momentum 0.9.
         alpha: The strength of weight decay: λ is `alpha` over the batch size.
-            Biases are not penalised.
+            It acts on the network in training, and spares the biases.
         batch_size: The number of rows in a step, cut down to n if need be.
             "auto" is 200.
         learning_rate_init: The learning rate η, which stays constant.
@@ -125,14 +135,16 @@ class MLPRegressor(Regressor, MultilayerPerceptron):
         random_state: The seed of the validation split, the first weights, the
             batches and the dropout masks.
         tol: An epoch makes progress if it beats the best loss so far by more
-            than this.
-        verbose: Whether to print the loss after each epoch.
+            than this, in the squared units of y. "auto" is 0.1% of the best
+            constant's loss.
+        verbose: Whether to show a progress bar, with the loss.
         early_stopping: Whether to hold rows out, measure progress by their
             loss, and restore the weights at which that was lowest. Otherwise
             progress is measured on `loss_curve_`, and the last weights stay.
         validation_fraction: The share of the rows to hold out.
         n_iter_no_change: Stop after this many epochs in a row without
-            progress. `np.inf` never stops.
+            progress. "auto" is 10, or enough for 50 steps if that is more.
+            `np.inf` never stops.
         dropout: The probability p in [0, 1) that a hidden unit is dropped from
             one row of a training step. Predictions use every unit.
 
@@ -140,7 +152,7 @@ class MLPRegressor(Regressor, MultilayerPerceptron):
         coefs_: Each layer's weights W, of shape (inputs, units).
         intercepts_: Each layer's biases b, of shape (units,).
         loss_curve_: For each epoch, the mean objective of its batches, with
-            the penalty and with dropout.
+            the penalty and with dropout, in the squared units of y.
         validation_loss_curve_: The held-out loss after each epoch, with
             neither. None without `early_stopping`.
         n_iter_: The number of epochs run.
@@ -148,6 +160,9 @@ class MLPRegressor(Regressor, MultilayerPerceptron):
         feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
+        scikit-learn trains on X and y as given, with `max_iter=200`,
+        `tol=1e-4` and `n_iter_no_change=10`.
+
         `dropout` is ours. scikit-learn's early stopping watches R², and
         it waits one epoch longer than `n_iter_no_change`. It starts from
         uniform weights and biases; here the biases are zero, and the weights
@@ -157,15 +172,15 @@ class MLPRegressor(Regressor, MultilayerPerceptron):
         is no "lbfgs", and y is a single column.
     """
 
+    # On a noisy target, gains slower than this come from fitting the noise.
+    _auto_tol = 1e-3
+
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to X of shape (n, d) and y of shape (n,)."""
         self._check_parameters()
         X, y = self._training_data(X, y)
-        # Rounding can give equal values a variance, and underflow can deny
-        # one to others. One that overflows is refused when training starts.
-        with np.errstate(over="ignore", invalid="ignore"):
-            variance = max(float(y.var()), 1e-300) if np.ptp(y) else 0.0
-        self._fit_network(X, y[:, None], _HalfSquaredError(), variance / 2)
+        # The best constant for a standardised target has a squared error of 1.
+        self._fit_network(X, y[:, None], _HalfSquaredError(), 1 / 2)
         return self
 
     def predict(self, X: ArrayLike) -> Floats:

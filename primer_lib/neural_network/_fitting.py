@@ -1,10 +1,13 @@
 """What the two estimators share: their parameters, and the loop over epochs."""
 
+import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from primer_lib._base import Estimator
+from primer_lib._centring import mean_and_deviation
 from primer_lib._chunks import row_chunks
 from primer_lib._parameters import (
     random_generator,
@@ -13,6 +16,7 @@ from primer_lib._parameters import (
     require_integer,
     require_number,
 )
+from primer_lib._progress import progress_bar, require_verbose
 from primer_lib._typing import Floats, Integers, Seed
 from primer_lib.activations import ACTIVATIONS, Activation
 from primer_lib.losses import Loss
@@ -34,18 +38,22 @@ from primer_lib.neural_network._layers import (
 from primer_lib.neural_network._passes import forward
 from primer_lib.neural_network._stopping import EarlyStopping, require_patience
 from primer_lib.neural_network._training import train_one_epoch
+from primer_lib.neural_network._units import Units, absorb_units
 from primer_lib.optimizers import SGD, Adam, Momentum, Optimizer
 
 _SOLVERS = {"adam": Adam, "sgd": Momentum}
 _AUTO_BATCH_SIZE = 200
+# An epoch of a small table is a single step, and ten steps show very little.
+_AUTO_PATIENCE_EPOCHS, _AUTO_PATIENCE_STEPS = 10, 50
 _TOO_LARGE = (
-    "The data is too large: the network's numbers overflowed. Scale it with "
-    "StandardScaler."
+    "The data is too large: the network's numbers overflowed. Rescale it."
 )
 
 
 class MultilayerPerceptron(Estimator):
     """A network of layers, before its loss and its outputs are chosen."""
+
+    _auto_tol: float  # as a share of the best constant's loss
 
     def __init__(
         self,
@@ -56,13 +64,13 @@ class MultilayerPerceptron(Estimator):
         alpha: float = 0.0001,
         batch_size: int | str = "auto",
         learning_rate_init: float = 0.001,
-        max_iter: int = 200,
+        max_iter: int = 2000,
         random_state: Seed = None,
-        tol: float = 1e-4,
-        verbose: bool = False,
+        tol: float | str = "auto",
+        verbose: int = False,
         early_stopping: bool = False,
         validation_fraction: float = 0.1,
-        n_iter_no_change: float = 10,
+        n_iter_no_change: float | str = "auto",
         dropout: float = 0.0,
     ) -> None:
         self.hidden_layer_sizes = hidden_layer_sizes
@@ -86,16 +94,18 @@ class MultilayerPerceptron(Estimator):
         require_choice("activation", self.activation, ACTIVATIONS)
         require_choice("solver", self.solver, _SOLVERS)
         require_number("alpha", self.alpha, "[0, inf)")
-        if not (isinstance(self.batch_size, str) and self.batch_size == "auto"):
+        if not _is_auto(self.batch_size):
             require_integer("batch_size, unless 'auto',", self.batch_size)
         rate, fraction = self.learning_rate_init, self.validation_fraction
         require_number("learning_rate_init", rate, "(0, inf)")
         require_integer("max_iter", self.max_iter)
-        require_number("tol", self.tol, "[0, inf)")
-        require_flag("verbose", self.verbose)
+        if not _is_auto(self.tol):
+            require_number("tol, unless 'auto',", self.tol, "[0, inf)")
+        require_verbose(self.verbose)
         require_flag("early_stopping", self.early_stopping)
         require_number("validation_fraction", fraction, "(0, 1)")
-        require_patience("n_iter_no_change", self.n_iter_no_change)
+        if not _is_auto(self.n_iter_no_change):
+            require_patience("n_iter_no_change", self.n_iter_no_change)
         require_number("dropout", self.dropout, "[0, 1)")
         if self.dropout > 0 and not self._hidden_sizes():
             raise ValueError(
@@ -123,41 +133,71 @@ class MultilayerPerceptron(Estimator):
             X: The rows.
             Y: Their targets, as `loss` takes them.
             loss: What to minimise.
-            constant_loss: The mean loss of the best constant prediction.
-            classes: Each row's class, by which to stratify, if it has one.
+            constant_loss: The mean loss of the best constant prediction, on
+                the targets as they are trained.
+            classes: Each row's class, by which to stratify. Without classes
+                the targets are numbers, and are standardised as X is.
         """
         rng = random_generator(self.random_state)
-        held_out = None
+        train, held = np.arange(len(X)), np.arange(0)
         if self.early_stopping:
             fraction = float(self.validation_fraction)
             train, held = validation_split(len(X), fraction, classes, rng)
-            X, Y, held_out = X[train], Y[train], (X[held], Y[held])
+        x_units = Units(*mean_and_deviation(X[train]))
+        y_units = Units(np.zeros(1), np.ones(1))
+        if classes is None:
+            y_units = Units(*mean_and_deviation(Y[train]))
         sizes = [X.shape[1], *self._hidden_sizes(), Y.shape[1]]
         theta = flatten_layers(initial_layers(sizes, self._scheme(), rng))
         layers = layer_views(theta, sizes)
 
-        eta = self.learning_rate_init
         # No step has been taken yet, so the learning rate is not to blame.
         with refusing_overflow(_TOO_LARGE):
-            first = self._first_objective(theta, sizes, X, Y, loss)
-            require_no_overflow(first, constant_loss)
+            X, Y = x_units.standardise(X), y_units.standardise(Y)
+            loss_unit = float(y_units.deviation[0] ** 2)
+        held_out = (X[held], Y[held]) if self.early_stopping else None
+        X, Y = X[train], Y[train]
+        stopping = self._stopping(len(X), constant_loss, loss_unit)
+        eta = self.learning_rate_init
         with refusing_overflow(divergence_message("learning_rate_init", eta)):
-            curve, validation, stopped = self._descend(
-                theta, sizes, X, Y, held_out, loss, rng
+            first = self._first_objective(theta, sizes, X, Y, loss)
+            curve, validation = self._descend(
+                theta, sizes, X, Y, held_out, loss, rng, stopping, loss_unit
             )
             last = self._mean_loss(layers, X, Y, loss)
         require_recovery(first, max(curve), last, constant_loss, eta)
-        if not stopped:
+        if stopping.waited < stopping.patience:
             warn_unsettled(self.max_iter)
         else:
             warn_if_stalled(last, constant_loss, eta)
+        with refusing_overflow(_TOO_LARGE):
+            absorb_units(layers, x_units, y_units)
 
         self._activation = ACTIVATIONS[self.activation]
         self.coefs_ = [W for W, _ in layers]
         self.intercepts_ = [b for _, b in layers]
-        self.loss_curve_ = curve
-        self.validation_loss_curve_ = validation if held_out else None
+        self.loss_curve_ = [loss_unit * J for J in curve]
+        self.validation_loss_curve_ = (
+            [loss_unit * L for L in validation] if held_out else None
+        )
         self.n_iter_ = len(curve)
+
+    def _batch_size(self, n: int) -> int:
+        asked = self.batch_size
+        return min(_AUTO_BATCH_SIZE if _is_auto(asked) else int(asked), n)
+
+    def _stopping(
+        self, n: int, constant_loss: float, loss_unit: float
+    ) -> EarlyStopping:
+        """Return the rule for when to stop, on the standardised loss."""
+        steps_per_epoch = math.ceil(n / self._batch_size(n))
+        patience: Any = self.n_iter_no_change
+        if _is_auto(patience):
+            enough = math.ceil(_AUTO_PATIENCE_STEPS / steps_per_epoch)
+            patience = max(_AUTO_PATIENCE_EPOCHS, enough)
+        if _is_auto(self.tol):
+            return EarlyStopping(patience, self._auto_tol * constant_loss)
+        return EarlyStopping(patience, float(self.tol) / (loss_unit or 1.0))
 
     def _descend(
         self,
@@ -168,29 +208,30 @@ class MultilayerPerceptron(Estimator):
         held_out: tuple[Floats, Floats] | None,
         loss: Loss,
         rng: np.random.Generator,
-    ) -> tuple[list[float], list[float], bool]:
-        """Move θ in place; return both curves, and whether progress ended."""
+        stopping: EarlyStopping,
+        loss_unit: float,
+    ) -> tuple[list[float], list[float]]:
+        """Move θ in place; return the training and the held-out losses."""
         layers = layer_views(theta, sizes)
         optimizer = _SOLVERS[self.solver]()
-        eta = float(self.learning_rate_init)
-        stopping = EarlyStopping(self.n_iter_no_change, self.tol)
+        eta, epochs = float(self.learning_rate_init), int(self.max_iter)
         curve: list[float] = []
         validation: list[float] = []
         watched = validation if held_out else curve
-        for epoch in range(1, int(self.max_iter) + 1):
-            J = self._epoch(theta, sizes, X, Y, loss, optimizer, rng, eta)
-            curve.append(J)
-            report = f"epoch {epoch}: loss {J:.6g}"
-            if held_out:
-                validation.append(self._mean_loss(layers, *held_out, loss))
-                report += f", validation loss {validation[-1]:.6g}"
-            if self.verbose:
-                print(report)
-            if stopped := stopping.should_stop(watched[-1], theta):
-                break
+        with progress_bar(epochs, self.verbose, "epoch") as advance:
+            for _ in range(epochs):
+                J = self._epoch(theta, sizes, X, Y, loss, optimizer, rng, eta)
+                curve.append(J)
+                shown = {"loss": loss_unit * J}
+                if held_out:
+                    validation.append(self._mean_loss(layers, *held_out, loss))
+                    shown["validation"] = loss_unit * validation[-1]
+                advance(**shown)
+                if stopping.should_stop(watched[-1], theta):
+                    break
         if held_out:
             theta[:] = stopping.best_theta
-        return curve, validation, stopped
+        return curve, validation
 
     def _epoch(
         self,
@@ -203,10 +244,7 @@ class MultilayerPerceptron(Estimator):
         rng: np.random.Generator,
         eta: float,
     ) -> float:
-        asked = (
-            _AUTO_BATCH_SIZE if self.batch_size == "auto" else self.batch_size
-        )
-        batch_size = min(int(asked), len(X))
+        batch_size = self._batch_size(len(X))
         return train_one_epoch(
             theta,
             sizes,
@@ -242,6 +280,10 @@ class MultilayerPerceptron(Estimator):
         layers = list(zip(self.coefs_, self.intercepts_, strict=True))
         with refusing_overflow(_TOO_LARGE):
             return _scores(layers, X, self._activation)
+
+
+def _is_auto(setting: object) -> bool:
+    return isinstance(setting, str) and setting == "auto"
 
 
 def _scores(

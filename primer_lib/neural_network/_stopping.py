@@ -39,7 +39,7 @@ class EarlyStopping:
         return self.waited >= self.patience
 
 
-def require_patience(name: str, value: float) -> None:
+def require_patience(name: str, value: float | str) -> None:
     """Raise unless `value` is a positive whole number, or infinity."""
     if not (isinstance(value, float) and value == math.inf):
         require_integer(f"{name}, unless np.inf,", value)
