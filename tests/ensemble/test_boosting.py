@@ -137,9 +137,9 @@ def test_only_an_exact_tie_parts_us_from_scikit_learn(classes, seed):
 
 
 @each_kind
-def test_the_defaults_are_scikit_learns(kind):
+def test_the_defaults_but_tol_are_scikit_learns(kind):
     theirs = getattr(sklearn.ensemble, kind.__name__)().get_params()
-    assert kind().get_params().items() <= theirs.items()
+    assert kind(tol=1e-4).get_params().items() <= theirs.items()
 
 
 @each_task
@@ -332,12 +332,14 @@ def test_gains_below_tol_are_no_progress():
     assert model.set_params(tol=0.02).fit(X, y).n_estimators_ == 4
 
 
-def test_a_tol_too_coarse_for_the_units_of_y_is_reported():
+def test_a_given_tol_too_coarse_for_the_units_of_y_is_reported():
     kind, X, y = task(None)
     model = kind(n_iter_no_change=5, random_state=0)
     stages = model.fit(X, y).n_estimators_
+    assert model.fit(X, y / 1000).n_estimators_ == stages
     with pytest.warns(ConvergenceWarning, match="Lower tol"):
-        assert model.fit(X, y / 1000).n_estimators_ < stages
+        model.set_params(tol=1e-4).fit(X, y / 1000)
+    assert model.n_estimators_ < stages
     assert model.set_params(tol=1e-10).fit(X, y / 1000).n_estimators_ == stages
 
 
@@ -360,14 +362,6 @@ def test_staged_predictions_are_checked_at_once_and_safe_to_change():
     stages = model.staged_predict(X)
     next(stages)[:] = 0
     assert_array_equal(next(stages), model.predict(X))
-
-
-def test_progress_is_printed_only_on_request(capsys):
-    model = GradientBoostingRegressor(n_estimators=3, learning_rate=0.5)
-    model.fit(column(0, 1), [0, 4])
-    assert capsys.readouterr().out == ""
-    model.set_params(verbose=True).fit(column(0, 1), [0, 4])
-    assert capsys.readouterr().out == "stage 1: loss 1\nstage 2: loss 0.25\n"
 
 
 def test_one_class_is_refused():

@@ -215,15 +215,6 @@ def test_a_class_that_a_sample_misses_keeps_its_column():
 
 
 @BOTH
-def test_progress_is_printed_only_if_asked(kind, capsys):
-    kind(12).fit([[0], [1]], [0, 1])
-    assert capsys.readouterr().out == ""
-    kind(12, verbose=True).fit([[0], [1]], [0, 1])
-    lines = capsys.readouterr().out.splitlines()
-    assert lines == ["grown 10 of 12 trees", "grown 12 of 12 trees"]
-
-
-@BOTH
 @pytest.mark.parametrize("max_features", [None, 1])
 @pytest.mark.parametrize("seed", range(3))
 def test_a_constant_column_is_passed_over(kind, max_features, seed):

@@ -81,12 +81,12 @@ def test_agrees_with_scikit_learn(shape, shared, l1_ratio, fit_intercept):
     assert ours.intercept_ == pytest.approx(theirs.intercept_)
 
 
-def test_the_defaults_are_scikit_learns():
+@pytest.mark.parametrize("kind", [Lasso, ElasticNet])
+def test_the_default_alpha_is_a_hundredth_on_a_standardised_target(kind):
     X, y = random_problem(50, 8)
-    for ours in Lasso(), ElasticNet():
-        theirs = getattr(sklearn.linear_model, type(ours).__name__)(tol=1e-13)
-        expected = theirs.fit(X, 9 * y).coef_
-        assert_allclose(ours.fit(X, 9 * y).coef_, expected, atol=1e-8)
+    theirs = getattr(sklearn.linear_model, kind.__name__)(0.01, tol=1e-13)
+    expected = theirs.fit(X, y / y.std()).coef_ * y.std()
+    assert_allclose(kind().fit(X, y).coef_, expected, atol=1e-8)
 
 
 @pytest.mark.parametrize("decades", [0, 4])
@@ -202,6 +202,6 @@ def test_zeros_that_rounding_decides_are_reported():
 
 def test_overflow_is_refused():
     with pytest.raises(ValueError, match="weights overflow"):
-        Lasso().fit(LINE * 1e-100, LINE[:, 0] * 1e290)
+        Lasso(1).fit(LINE * 1e-100, LINE[:, 0] * 1e290)
     with pytest.raises(ValueError, match=r"alpha.*overflows"):
         Lasso(1e308).fit(LINE, LINE[:, 0])

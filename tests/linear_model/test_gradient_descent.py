@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import least_squares, linprog
+from scipy.stats import median_abs_deviation
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.linear_model import SGDRegressor
 
@@ -43,9 +44,10 @@ def test_every_optimizer_reaches_least_squares(optimizer, batch_size):
     assert model.loss_curve_[-1] == pytest.approx(mse)
 
 
-def test_default_rate_is_one_over_lambda_max():
+def test_default_rate_is_one_over_lambda_max_of_the_centred_features():
     model = GradientDescentRegressor(tol=1e-10).fit(X, y)
-    assert model.learning_rate_ == 1 / LAMBDA_MAX
+    centred = np.column_stack([X - X.mean(axis=0), np.ones(50)])
+    assert model.learning_rate_ == pytest.approx(1 / largest_curvature(centred))
     assert_allclose(weights(model), BEST, atol=1e-9)
 
 
@@ -56,7 +58,10 @@ def test_absolute_error_reaches_the_linear_programme_in_any_unit(unit):
     assert model.loss_curve_[-1] / unit == pytest.approx(least, rel=1e-4)
 
 
-@pytest.mark.parametrize(("loss", "delta"), [("huber", 1), (Huber(0.2), 0.2)])
+@pytest.mark.parametrize(
+    ("loss", "delta"),
+    [("huber", median_abs_deviation(y_outliers)), (Huber(0.2), 0.2)],
+)
 def test_huber_matches_scipy(loss, delta):
     expected = least_squares(
         lambda w: A @ w - y_outliers, BEST, loss="huber", f_scale=delta
@@ -104,8 +109,8 @@ def test_a_used_optimizer_is_neither_trusted_nor_changed():
     used = Adam()
     used.step(np.ones(9), np.ones(9), 0.1)
     model = GradientDescentRegressor(optimizer=used).fit(X, y)
-    by_name = GradientDescentRegressor(optimizer="adam").fit(X, y)
-    assert_array_equal(weights(model), weights(by_name))
+    fresh = GradientDescentRegressor(optimizer=Adam()).fit(X, y)
+    assert_array_equal(weights(model), weights(fresh))
     assert used.t == 1
 
 
@@ -129,12 +134,11 @@ def test_the_default_rate_is_stable_for_single_wide_rows(optimizer):
     assert_allclose(model.coef_, np.eye(30)[0], atol=0.02)
 
 
-def test_only_verbose_prints(capsys):
-    GradientDescentRegressor(max_iter=9, tol=None).fit(X, y)
-    assert capsys.readouterr().out == ""
-    GradientDescentRegressor(max_iter=9, tol=None, verbose=True).fit(X, y)
-    lines = capsys.readouterr().out.splitlines()
-    assert [line.split()[1] for line in lines] == ["1:", "2:", "4:", "8:"]
+def test_a_column_of_years_needs_no_preparation():
+    years = np.column_stack([X[:, 0], 2020 + np.arange(50) % 5])
+    targets = years @ [3, -2] + 4000
+    model = GradientDescentRegressor(tol=1e-8).fit(years, targets)
+    assert_allclose(weights(model), [3, -2, 4000], rtol=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -176,10 +180,9 @@ def test_a_bounded_gradient_can_still_diverge():
     [
         X * [1e7, 1],
         X * [1e-9, 1],
-        X + 1e9,
         np.column_stack([X[:, 0], X[:, 0] + 1e-7 * X[:, 1]]),
     ],
-    ids=["huge", "tiny", "offset", "nearly collinear"],
+    ids=["huge", "tiny", "nearly collinear"],
 )
 def test_a_stall_on_badly_scaled_features_warns(loss, rows):
     with pytest.warns(ConvergenceWarning, match="Scale the features"):

@@ -3,28 +3,37 @@ import pytest
 import sklearn.neural_network
 import torch
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.datasets import load_digits, make_friedman1
+from sklearn.base import clone
+from sklearn.datasets import load_digits, make_circles, make_friedman1
 from sklearn.metrics import log_loss
 from torch.nn import functional as F
 
+from primer_lib.datasets import load_auto_mpg, load_diabetes, load_penguins
+from primer_lib.linear_model import LinearRegression
 from primer_lib.neural_network import (
     MLPClassifier,
     MLPRegressor,
     initial_layers,
 )
 from primer_lib.neural_network._holding_out import validation_split
+from primer_lib.preprocessing import StandardScaler
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore::sklearn.exceptions.ConvergenceWarning"
 )
 
-X = np.random.default_rng(0).normal(size=(30, 3))
+
+def standardised(values):
+    return (values - values.mean(axis=0)) / values.std(axis=0)
+
+
+X = standardised(np.random.default_rng(0).normal(size=(30, 3)))
 LABELS = np.arange(30) % 3
 # The estimator, its targets, its outputs, and PyTorch's loss and prediction.
 TASKS = {
     "regression": (
         MLPRegressor,
-        X[:, 0] * X[:, 1],
+        standardised(X[:, 0] * X[:, 1]),
         1,
         lambda Z, y: F.mse_loss(Z[:, 0], y) / 2,
         lambda Z: Z[:, 0],
@@ -98,7 +107,7 @@ def test_five_epochs_match_pytorch(task, solver, hidden, activation, g):
 
 def digits():
     images, labels = load_digits(return_X_y=True)
-    return images / 16, labels
+    return StandardScaler().fit_transform(images), labels
 
 
 def friedman():
@@ -113,6 +122,7 @@ def test_scores_match_scikit_learn_within_sampling_error(kind, data):
     rows, y = data()
     kinds = kind, getattr(sklearn.neural_network, kind.__name__)
     settings = {"learning_rate_init": 0.01, "max_iter": 60, "batch_size": 100}
+    settings |= {"tol": 1e-4, "n_iter_no_change": 10}
     gaps = []
     for seed in range(8):
         order = np.random.default_rng(seed).permutation(len(y))
@@ -146,6 +156,7 @@ def test_early_stopping_restores_the_weights_of_the_lowest_held_out_loss():
     rows, y = rows[:120], y[:120]
     model = MLPClassifier(early_stopping=True, validation_fraction=0.3, tol=0)
     model.set_params(learning_rate_init=0.03, dropout=0.2, random_state=0)
+    model.set_params(n_iter_no_change=10)
     curve = model.fit(rows, y).validation_loss_curve_
     best = np.argmin(curve) + 1
     assert model.n_iter_ == len(curve) == best + 10
@@ -181,10 +192,57 @@ def test_changing_the_activation_does_not_change_a_fitted_model():
     assert_array_equal(model.set_params(activation="tanh").predict(X), before)
 
 
-def test_verbose_prints_each_epoch(capsys):
-    model = MLPClassifier(max_iter=2, early_stopping=True, random_state=0)
-    model.fit(X, LABELS)
-    assert capsys.readouterr().out == ""
-    model.set_params(verbose=True).fit(X, LABELS)
-    _, last = capsys.readouterr().out.splitlines()
-    assert last.startswith(f"epoch 2: loss {model.loss_curve_[1]:.6g}, valid")
+def test_the_curves_and_a_given_tol_are_in_the_squared_units_of_y():
+    y = X[:, 0] * X[:, 1]
+    model = MLPRegressor(8, early_stopping=True, n_iter_no_change=3)
+    model.set_params(learning_rate_init=0.03, random_state=0)
+    small = clone(model).set_params(tol=1e-3).fit(X, y)
+    large = clone(model).set_params(tol=1e3).fit(X, 1000 * y + 5)
+    assert small.n_iter_ > 4 == model.set_params(tol=1e3).fit(X, y).n_iter_
+    assert_allclose(large.loss_curve_, 1e6 * np.array(small.loss_curve_))
+    _, held = validation_split(30, 0.1, None, np.random.default_rng(0))
+    errors = large.predict(X[held]) - (1000 * y[held] + 5)
+    lowest = min(large.validation_loss_curve_)
+    assert lowest == pytest.approx(np.mean(errors**2) / 2)
+
+
+def test_the_weights_read_and_predict_the_original_units():
+    rows, y = X * [1e4, 1e-3, 1] + [0, 0, 2020], 1e5 * X[:, 0] + 2e5
+    model = MLPRegressor(random_state=0).fit(rows, y)
+    (W, V), (b, c) = model.coefs_, model.intercepts_
+    by_hand = (np.maximum(rows @ W + b, 0) @ V + c)[:, 0]
+    assert_allclose(model.predict(rows), by_hand)
+    assert model.score(rows, y) > 0.97
+
+
+def on_new_rows(model, rows, y):
+    """Return the score on every fourth row, of a fit to the others."""
+    is_new = np.arange(len(y)) % 4 == 0
+    return model.fit(rows[~is_new], y[~is_new]).score(rows[is_new], y[is_new])
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_defaults_finish_on_small_and_on_unscaled_tables():
+    x = np.linspace(-1.7, 1.7, 100)
+    circles = make_circles(150, noise=0.05, random_state=0)
+    penguins, cars = load_penguins(), load_auto_mpg()
+    classifier = MLPClassifier(random_state=0)
+    regressor = MLPRegressor(random_state=0)
+    assert on_new_rows(classifier, *circles) > 0.9
+    assert on_new_rows(classifier, penguins.data, penguins.target) > 0.95
+    assert on_new_rows(regressor, x[:, None], np.sin(3 * x)) > 0.9
+    line = on_new_rows(LinearRegression(), cars.data, cars.target)
+    assert on_new_rows(regressor, cars.data, cars.target) > line
+
+
+def test_the_default_regressor_stops_before_it_learns_the_noise():
+    diabetes = load_diabetes()
+    table = diabetes.data, diabetes.target
+    line = on_new_rows(LinearRegression(), *table)
+    assert on_new_rows(MLPRegressor(random_state=0), *table) > line - 0.1
+
+
+@pytest.mark.parametrize(("batch_size", "patience"), [(30, 50), (8, 13), (1, 10)])
+def test_the_default_patience_is_ten_epochs_and_fifty_steps(batch_size, patience):
+    model = MLPClassifier(2, batch_size=batch_size, tol=1e9, random_state=0)
+    assert model.fit(X, LABELS).n_iter_ == 1 + patience
