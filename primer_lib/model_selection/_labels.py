@@ -1,12 +1,10 @@
 """Number the labels that a split must respect: classes, and groups."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from primer_lib._arrays import require_unmixed_labels
-from primer_lib._typing import Integers
+from primer_lib._typing import Integers, Labels
 
 
 def label_numbers(name: str, labels: ArrayLike) -> Integers:
@@ -22,18 +20,16 @@ def label_numbers(name: str, labels: ArrayLike) -> Integers:
         raise ValueError(
             f"{name} must hold a label for each row; got shape {table.shape}."
         )
-    numbers = np.zeros(len(table), dtype=np.intp)
-    for column in table.reshape(len(table), -1).T:
-        require_unmixed_labels(name, column)
-        if any(map(_is_missing, column.tolist())):
-            raise ValueError(
-                f"{name} has a missing value, such as NaN. Every row needs a "
-                "label: drop those rows, or give them a label of their own."
-            )
-        values, index = np.unique(column, return_inverse=True)
-        combined = numbers * len(values) + index
-        numbers = np.unique(combined, return_inverse=True)[1]
-    return numbers
+    if table.ndim == 2:
+        columns = [label_numbers(name, column) for column in table.T]
+        return np.unique(columns, axis=1, return_inverse=True)[1].ravel()
+    require_unmixed_labels(name, table)
+    if _has_a_gap(table):
+        raise ValueError(
+            f"{name} has a missing value, such as NaN. Every row needs a "
+            "label: drop those rows, or give them a label of their own."
+        )
+    return np.unique(table, return_inverse=True)[1]
 
 
 def class_numbers(name: str, y: ArrayLike) -> Integers:
@@ -43,8 +39,10 @@ def class_numbers(name: str, y: ArrayLike) -> Integers:
     return np.argsort(np.argsort(first_row))[classes]
 
 
-def _is_missing(label: Any) -> bool:
+def _has_a_gap(labels: Labels) -> bool:
+    if labels.dtype == object and any(label is None for label in labels):
+        return True
     try:
-        return label is None or bool(label != label)
+        return bool(np.any(labels != labels))  # true of NaN and NaT alone
     except TypeError:  # pandas' NA is neither equal nor unequal to itself
         return True
