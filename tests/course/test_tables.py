@@ -184,6 +184,7 @@ SAVINGS = {
     "LET": (lambda t: t.rename(columns={"let": "LET"}), "'LET' for 'let'"),
     "Yes": (lambda t: with_cell(t, "let", "Yes", 0), "read 'Yes' as 'yes'"),
     "TOURS": (lambda t: with_cell(t, "town", "TOURS"), "'TOURS' as 'Tours'"),
+    "Tours.": (lambda t: with_cell(t, "town", "Tours."), "'Tours.' as 'Tours'"),
     "odd spaces": (lambda t: with_cell(t, "town", " Le\xa0\nMans ", 0), ""),
     "loose accent": (lambda t: with_cell(t, "town", "Sa\u0303o Paulo", 1), ""),
     "dollars": (lambda t: written(t, "rent", "${:,.2f}"), "'rent' as numbers"),
@@ -232,6 +233,13 @@ def test_every_saving_poses_the_clean_problem_and_says_how(flats, pose, saving):
 def test_a_comma_in_a_name_is_not_the_separator(flats, pose):
     table = flats[["area", "let"]].rename(columns={"area": "area, net, m²"})
     assert_same(pose(saved(table, sep=";", decimal=",")), table)
+
+
+def test_a_space_in_a_name_stands_for_an_underscore(flats, pose):
+    assert (
+        pose(flats.rename(columns={"let": "Is let"}), "is_let").y.name
+        == "is_let"
+    )
 
 
 def test_the_target_may_be_named_after_a_class(flats, pose):
@@ -320,7 +328,9 @@ def test_a_group_is_no_feature_and_rows_without_one_are_left_out(flats, pose):
 
 
 def test_a_counter_can_be_the_time(flats):
-    problem = pose_problem(flats.assign(t=range(N)), "let", time="t")
+    problem = pose_problem(
+        flats.assign(t=[f"{i:02}" for i in range(N)]), "let", time="t"
+    )
     assert problem.times.tolist() == problem.X["t"].tolist() == list(range(N))
 
 
@@ -535,7 +545,7 @@ def test_a_frame_that_pandas_misread_is_refused(flats):
 @pytest.mark.parametrize(
     ("change", "note"),
     [
-        (lambda t: with_cell(t, "town", "Tours."), "mistyped: 'Tours.'"),
+        (lambda t: with_cell(t, "town", "Tuors"), "mistyped: 'Tuors'"),
         (lambda t: pd.concat([t, t.head(2)]), "repeated in 2 rows"),
         (lambda t: saved(t).replace("rent", "area", 1), "'area' for 'area.1'"),
         (lambda t: saved(t) + "30.5,Tours,no\n", "1 row of few cells"),
@@ -584,6 +594,13 @@ def test_training_settles_what_a_few_new_rows_cannot(flats, pose, file):
         layout.read(file(new))
     X, _, _ = layout.read(file(new), {"listed": "day first"})
     assert X["listed (month)"][0] == 4
+
+
+def test_a_file_in_the_known_notation_is_believed(flats, pose, file):
+    layout = pose(
+        flats.assign(rent=flats["rent"] + 0.5)[["area", "rent", "let"]]
+    ).layout
+    assert layout.read(file("area,rent\n35.5,2.125\n"))[0]["rent"][0] == 2.125
 
 
 def test_new_rows_keep_their_identifier_and_name_what_is_new(flats, file):

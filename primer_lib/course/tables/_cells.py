@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cached_property
 from numbers import Real
 
@@ -15,7 +15,7 @@ from primer_lib.course.tables._wording import listed, treating
 # Each pair is two ways to write a value. Some text can be read in both.
 MARKS = POINT, COMMA = "decimal point", "decimal comma"
 ORDERS = DAY_FIRST, MONTH_FIRST = "day first", "month first"
-Hints = Iterable[str | None]
+Hints = Sequence[str | None]
 
 _GAP = r"(?i)\?+|#?n/?a|nan|null|#(?:div/0!|value!|ref!|num!|name\?)"
 # Among categories, these can be values.
@@ -77,8 +77,14 @@ def matches(text: pd.Series, pattern: str) -> pd.Series:
 
 
 def category_key(text: str) -> str:
-    """Return what "Yes" shares with "yes", and "07" with "7.0"."""
-    return re.sub(r"^0*(\d+)([.,]00?)?$", r"\1", text.casefold())
+    """Return what "Yes." shares with "yes", and "07" with "7.0"."""
+    plain = unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
+    return re.sub(r"^0*(\d+)([.,]00?)?$", r"\1", plain)
+
+
+def name_key(name: object) -> str:
+    """Return what the names "Body mass" and "body_mass" share."""
+    return label(name).casefold().replace("_", " ")
 
 
 def readings(cell: object) -> tuple[float, float, str]:

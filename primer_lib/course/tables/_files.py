@@ -14,7 +14,7 @@ import pandas as pd
 from bs4 import UnicodeDammit
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
-from primer_lib.course.tables._cells import Cells, label
+from primer_lib.course.tables._cells import Cells, label, name_key
 from primer_lib.course.tables._kinds import kind_of
 from primer_lib.course.tables._rows import column_named, tidy
 from primer_lib.course.tables._wording import counted
@@ -57,7 +57,7 @@ def read_cells(
     path: str | PathLike[str], names: Sequence[str], notes: list[str]
 ) -> pd.DataFrame:
     """Return the cells below the line that holds most of these names."""
-    file, keys = Path(path).expanduser(), {label(x).casefold() for x in names}
+    file, keys = Path(path).expanduser(), set(map(name_key, names))
     if file.suffix.lower() in (".xlsx", ".xlsm"):
         book = openpyxl.load_workbook(file, data_only=True).worksheets
         sheets = [[list(map(_shown, row)) for row in sheet] for sheet in book]
@@ -66,7 +66,7 @@ def read_cells(
 
     def merit(row: list[Any]) -> tuple[int, int]:
         """A title can hold a name too, but has fewer words than the header."""
-        cells = [label(cell).casefold() for cell in row]
+        cells = list(map(name_key, row))
         return len(keys & set(cells)), sum(x[:1].isalpha() for x in cells)
 
     rows = max(sheets, key=lambda rows: max(map(merit, [[], *rows[:_TOP]])))
@@ -89,7 +89,8 @@ def read_cells(
     if short := sum(1 < len(row) < width - (not header[-1]) for row in body):
         notes.append(f"Took gaps to end {counted(short, 'row')} of few cells.")
     padded = [(row + [""] * width)[:width] for row in body]
-    return pd.DataFrame(padded, columns=header, dtype=object)
+    table = pd.DataFrame(padded, columns=header, dtype=object)
+    return table.mask(table == "")
 
 
 def _split(data: bytes, keys: set[str], notes: list[str]) -> list[list[Any]]:
@@ -99,8 +100,8 @@ def _split(data: bytes, keys: set[str], notes: list[str]) -> list[list[Any]]:
         notes.append(f"Decoded the file from {decoded.original_encoding}.")
     # The separator is the mark that sets a known name apart in its line.
     _, count, mark = max(
-        (len(keys & {label(x).strip('"') for x in cells}), len(cells), mark)
-        for line in ["", *text.casefold().splitlines()[:_TOP]]
+        (len(keys & {name_key(x).strip('"') for x in cells}), len(cells), mark)
+        for line in ["", *text.splitlines()[:_TOP]]
         for mark in ",;\t|"
         for cells in [line.split(mark)]
     )

@@ -40,6 +40,8 @@ def kind_of(cells: Cells, role: str | None = None) -> str:
         serial, compact = numbers.between(1e4, 8e4), numbers.between(19e6, 21e6)
         if serial.all() or compact.all():
             return "date"
+    if role == "time" and numbers.notna().all():
+        return "number"
     if not role and _names_rows(cells, words, numbers, is_numeric):
         return "identifier"
     return "number" if is_numeric else "category"

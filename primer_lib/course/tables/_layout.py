@@ -16,6 +16,7 @@ from primer_lib.course.tables._cells import (
     as_text,
     as_written,
     category_key,
+    name_key,
 )
 from primer_lib.course.tables._files import read_cells
 from primer_lib.course.tables._kinds import kind_of
@@ -44,13 +45,10 @@ class Column:
         if self.kind not in ("number", "date"):
             return as_text(cells.column)
         forced = self.kind in (word, self.declared)
-        hints = [
-            word,
-            cells.notation,
-            self._nearer(cells),
-            *nearby,
-            self.notation,
-        ]
+        # From the strongest evidence to the weakest.
+        agreed = self.notation if self.notation in nearby else None
+        hints = [word, cells.notation, agreed, self._nearer(cells)]
+        hints += [*nearby, self.notation]
         if self.kind == "date":
             return cells.dates(hints, forced)
         return self._without_codes(cells, cells.numbers(hints, forced), forced)
@@ -146,7 +144,7 @@ def decide(
 ) -> tuple[dict[str, Column], pd.DataFrame]:
     """Return how to read each column of a training table, and the result."""
     declared = _declared(treat_as, table)
-    role_of = {name.casefold(): role for role, name in roles.items()}
+    role_of = {name_key(name): role for role, name in roles.items()}
     if len(role_of) < len(roles):
         raise ValueError("The column to split by cannot be the target.")
     # `read_table` leaves these, as a number no longer shows its notation.
@@ -154,7 +152,7 @@ def decide(
     cells = {name: Cells(table[name], notes) for name in table}
     columns = {}
     for name in table:
-        word, role = declared.get(name), role_of.get(name.casefold())
+        word, role = declared.get(name), role_of.get(name_key(name))
         kind = _NOTATIONS.get(word or "", word) or kind_of(cells[name], role)
         if role:
             require_choice(

@@ -5,14 +5,20 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from primer_lib.course.tables._cells import NO_NUMBER, as_text, label, readings
+from primer_lib.course.tables._cells import (
+    NO_NUMBER,
+    as_text,
+    label,
+    name_key,
+    readings,
+)
 from primer_lib.course.tables._wording import absent, counted, listed
 
 
 def column_named(name: object, columns: Iterable[str]) -> str:
     """Return the one column that has this name, if need be in other case."""
     text = label(name)
-    alike = [each for each in columns if each.casefold() == text.casefold()]
+    alike = [each for each in columns if name_key(each) == name_key(name)]
     found = [each for each in alike if each == text] or alike
     if len(found) > 1:
         raise ValueError(f"More than one column is named {text!r}. Rename one.")
