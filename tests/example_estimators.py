@@ -7,10 +7,17 @@ from sklearn.base import clone, is_classifier, is_regressor
 from primer_lib.linear_model import LinearRegression, LogisticRegression
 from primer_lib.model_selection import KFold
 
+QUICK_NETWORK = {
+    "hidden_layer_sizes": 20,
+    "learning_rate_init": 0.03,
+    "n_iter_no_change": 10,
+}
 # By class name, for estimators whose defaults make these tests slow.
 CHEAPER_SETTINGS = {
     "GradientBoostingClassifier": {"n_estimators": 5},
     "GradientBoostingRegressor": {"n_estimators": 5, "learning_rate": 0.5},
+    "MLPClassifier": QUICK_NETWORK,
+    "MLPRegressor": QUICK_NETWORK,
     "Perceptron": {"max_iter": 30},
     "RandomForestClassifier": {"n_estimators": 5},
     "RandomForestRegressor": {"n_estimators": 5},

@@ -5,6 +5,7 @@ import inspect
 import numpy as np
 import pytest
 import sklearn.metrics
+import sklearn.neural_network
 from example_estimators import (
     CHEAPER_SETTINGS,
     CLASSIFIERS,
@@ -13,6 +14,7 @@ from example_estimators import (
     SUPERVISED,
     each,
     name_of,
+    named,
     query_methods,
 )
 from numpy.testing import assert_array_equal
@@ -233,3 +235,25 @@ def test_the_docstring_covers_every_parameter_and_attribute(estimator):
     own = vars(model).keys() - {"n_features_in_"}
     names = [name for name in own if not name.startswith("_")]
     assert [name for name in names if f" {name}:" not in docstring] == []
+
+
+@each(
+    named("DecisionTree", "RandomForest", "GradientBoosting", among=CLASSIFIERS)
+)
+def test_trees_count_their_classes(estimator):
+    assert not hasattr(estimator, "n_classes_")
+    X, _ = two_clouds()
+    assert clone(estimator).fit(X, np.arange(20) % 3).n_classes_ == 3
+
+
+@MAY_NOT_CONVERGE
+@each(named("MLP"))
+@pytest.mark.parametrize("classes", [2, 3])
+def test_networks_describe_themselves_as_scikit_learns_do(estimator, classes):
+    X, y = two_clouds()[0], np.arange(20) % classes
+    settings = {"hidden_layer_sizes": [4, np.int64(3)], "max_iter": np.int64(2)}
+    ours = clone(estimator).set_params(**settings).fit(X, y)
+    theirs = getattr(sklearn.neural_network, name_of(estimator))(**settings)
+    assert ours.n_layers_ == theirs.fit(X, y).n_layers_
+    assert ours.n_outputs_ == theirs.n_outputs_
+    assert ours.loss_ == ours.loss_curve_[-1]

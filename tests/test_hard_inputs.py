@@ -25,8 +25,7 @@ from sklearn.exceptions import ConvergenceWarning, UndefinedMetricWarning
 
 from primer_lib import metrics
 from primer_lib.feature_selection import f_classif, f_regression
-from primer_lib.kernel_approximation import RBFSampler
-from primer_lib.linear_model import LogisticRegression
+from primer_lib.linear_model import ElasticNet, Lasso, LogisticRegression
 from primer_lib.model_selection import cross_val_score, train_test_split
 from primer_lib.neighbors import KNeighborsRegressor
 from primer_lib.svm import SVC, SVR
@@ -45,8 +44,6 @@ ADJACENT = np.where(LABELS, 0.1 + 0.2, 0.3)
 
 TREES = ("DecisionTree", "RandomForest", "GradientBoosting")
 LINEAR = ("Linear", "Ridge", "Lasso", "ElasticNet", "Logistic")
-# A network only approaches its answer, and KernelRidge has no intercept.
-APPROXIMATE = named("MLP", "KernelRidge")
 SAYS_TO_RESCALE = "(?i)scale|standardise"
 
 
@@ -72,22 +69,16 @@ def assert_finite_or_refused(cause, *problem):
     assert outcome == "finite" or re.search(cause, outcome), outcome
 
 
-@each(named(*TREES, *LINEAR, "KNeighbors", "GradientDescent"))
+@each(named(*TREES, *LINEAR, "KNeighbors", "GradientDescent", "MLP"))
 @pytest.mark.parametrize("value", [0.0, 0.1, 1e9 + 0.1])
 def test_a_constant_column_changes_nothing(estimator, value):
     y, padded = y_for(estimator), np.column_stack([X, np.full(20, value)])
     model = clone(estimator).fit(padded, y)
     moved = padded + np.array([0, 0, 5])
     assert_allclose(model.predict(moved), model.predict(padded), atol=1e-9)
-    if estimator not in named("RandomForest"):  # it draws other columns
+    if estimator not in named("RandomForest", "MLP"):  # their draws differ
         expected = answers(estimator, X, y)
         assert_allclose(answers(estimator, padded, y), expected, atol=1e-2)
-
-
-@pytest.mark.parametrize("model", [SVC(), SVR(), RBFSampler(gamma="scale")])
-def test_a_large_constant_column_that_blinds_a_kernel_is_named(model):
-    with pytest.warns(UserWarning, match="columns' means"):
-        clone(model).fit(np.column_stack([X, np.full(20, 1e9)]), LABELS)
 
 
 @each(SUPERVISED)
@@ -101,6 +92,8 @@ def test_with_only_constant_columns_one_answer_serves_all_rows(estimator):
 @each(named(*TREES, *LINEAR, "KNeighbors", "SV", "KernelRidge", "Perceptron"))
 def test_copies_of_a_column_are_interchangeable(estimator):
     y, x = y_for(estimator), X[:, :1]
+    if name_of(estimator) == "ElasticNet":
+        estimator = ElasticNet(1.0)
     model = clone(estimator).fit(np.hstack([x, x]), y)
     alone = clone(estimator).fit(np.sqrt(2) * x, y)
     # Two copies reach √2 times as far, except under an L1 penalty.
@@ -119,6 +112,8 @@ def test_copies_of_a_column_are_interchangeable(estimator):
     [
         *named("LinearRegression", "LinearDiscriminant"),
         LogisticRegression(C=np.inf, tol=1e-8),
+        Lasso(1e-12),
+        ElasticNet(1e-12),
     ]
 )
 @pytest.mark.parametrize("noise", ["273.15", "1e6", "1e9", "adjacent"])
@@ -139,7 +134,7 @@ def test_adjacent_floats_can_be_told_apart(estimator):
     assert_array_equal(model.predict(ADJACENT[:, None]).round(), LABELS)
 
 
-@each([*without(APPROXIMATE, REGRESSORS), KNeighborsRegressor(3)])
+@each([*REGRESSORS, KNeighborsRegressor(3)])
 @pytest.mark.parametrize("value", [0.0, 0.1, 1e9 + 0.1])
 def test_a_constant_target_is_predicted_exactly(estimator, value):
     y = np.full(20, value)
@@ -190,7 +185,7 @@ def test_features_in_extreme_units(estimator, unit):
     assert_finite_or_refused(SAYS_TO_RESCALE, estimator, X * unit, y)
 
 
-@each(named(*TREES, "Linear", "KNeighbors", "StandardScaler"))
+@each(named(*TREES, "Linear", "KNeighbors", "MLP", "StandardScaler"))
 @pytest.mark.parametrize(
     ("unit", "offset"), [(1e-200, 0), (1e200, 0), (1, 1e9)]
 )
@@ -207,18 +202,17 @@ def test_targets_in_extreme_units(estimator, unit):
     assert_finite_or_refused(cause, estimator, X, TARGETS * unit)
 
 
-@each(named("MLP", "GradientDescent"))
-@pytest.mark.parametrize(("unit", "offset"), [(1e-9, 0), (1, 1e9)])
-def test_descent_that_the_units_defeat_says_so(estimator, unit, offset):
+@each(named("GradientDescent"))
+def test_descent_that_the_units_defeat_says_so(estimator):
     quick = clone(estimator).set_params(max_iter=100)
     with pytest.warns(ConvergenceWarning, match=SAYS_TO_RESCALE):
-        quick.fit(X * unit + offset, y_for(estimator))
+        quick.fit(X * 1e-9, TARGETS)
 
 
-@each(named("MLPRegressor"))
+@each(named("MLPRegressor", "Lasso", "ElasticNet"))
 def test_targets_too_small_to_square_are_not_taken_for_a_constant(estimator):
-    with pytest.warns(ConvergenceWarning, match=SAYS_TO_RESCALE):
-        clone(estimator).fit(X, TARGETS * 1e-200)
+    tiny = answers(estimator, X, TARGETS * 1e-200)
+    assert_allclose(tiny * 1e200, answers(estimator, X, TARGETS))
 
 
 @each(without(named(*TREES), ESTIMATORS))

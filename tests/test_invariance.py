@@ -1,6 +1,7 @@
 """What must not change an estimator's answers."""
 
 import pickle
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -14,11 +15,17 @@ from example_estimators import (
     name_of,
     named,
     query_methods,
+    seeded,
 )
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone, is_regressor
+
+from primer_lib.ensemble import GradientBoostingRegressor
+from primer_lib.linear_model import GradientDescentRegressor
+from primer_lib.neighbors import KNeighborsRegressor
+from primer_lib.neural_network import MLPRegressor
 
 # Two fits that stop after the same few steps must agree too.
 pytestmark = pytest.mark.filterwarnings(
@@ -33,14 +40,12 @@ OFFSETS = st.sampled_from([-273.15, 1e4, 1e6])
 TREES = ("DecisionTree", "RandomForest", "GradientBoosting")
 PENALISED = ("Ridge", "Lasso", "ElasticNet")
 ANY_UNIT_PER_FEATURE = named(
-    *TREES, "LinearRegression", "LinearDiscriminant", "StandardScaler"
+    *TREES, "LinearRegression", "LinearDiscriminant", "MLP", "StandardScaler"
 )
 ANY_SHARED_UNIT = ANY_UNIT_PER_FEATURE + named("KNeighbors", "SVC", "SVR")
-ANY_OFFSET = ANY_SHARED_UNIT + named(*PENALISED, "LogisticRegression")
-ANY_TARGET_UNIT = named(
-    *TREES, "LinearRegression", "Ridge", "KNeighbors", among=REGRESSORS
+ANY_OFFSET = ANY_SHARED_UNIT + named(
+    *PENALISED, "LogisticRegression", "GradientDescent"
 )
-ANY_TARGET_OFFSET = ANY_TARGET_UNIT + named("Lasso", "ElasticNet", "SVR")
 ANY_ROW_ORDER = named(
     *PENALISED,
     *("DecisionTree", "GradientBoosting", "KNeighbors", "KernelRidge", "SV"),
@@ -110,7 +115,7 @@ def test_a_method_that_depends_on_units_is_caught():
         assert_ignores(lambda X: X * 2.54, *named("Ridge"), seed=0)
 
 
-@each(ANY_TARGET_UNIT)
+@each(REGRESSORS)
 @FEW
 @given(SEEDS, UNITS)
 def test_the_targets_unit(estimator, seed, unit):
@@ -121,7 +126,7 @@ def test_the_targets_unit(estimator, seed, unit):
     )
 
 
-@each(ANY_TARGET_OFFSET)
+@each(REGRESSORS)
 @FEW
 @given(SEEDS, OFFSETS)
 def test_the_targets_offset(estimator, seed, offset):
@@ -131,6 +136,33 @@ def test_the_targets_offset(estimator, seed, offset):
         answers(estimator, X, y + offset, queries) - offset,
         answers(estimator, X, y, queries),
     )
+
+
+# Every regressor as it comes, and then with each choice that is not a number.
+DEFAULT_REGRESSORS = [
+    *(type(e)() for e in REGRESSORS if not hasattr(e, "estimator")),
+    *(
+        GradientDescentRegressor(loss, optimizer=optimizer)
+        for loss, optimizer in product(
+            ["squared_error", "absolute_error", "huber"],
+            ["sgd", "momentum", "rmsprop", "adam"],
+        )
+    ),
+    GradientDescentRegressor(batch_size=20),
+    GradientBoostingRegressor(n_iter_no_change=5),
+    KNeighborsRegressor(weights="distance"),
+    MLPRegressor(early_stopping=True),
+    MLPRegressor(solver="sgd", activation="tanh"),
+]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("estimator", DEFAULT_REGRESSORS, ids=repr)
+def test_the_defaults_fit_a_line_in_any_units(estimator):
+    x = np.linspace(-1.7, 1.7, 100)
+    for y in 1e5 * x + 2e5, 0.01 * x, 1e-9 * x, x + 100:
+        model = seeded(estimator).fit(x[:, None], y)
+        assert model.score(x[:, None], y) > 0.97
 
 
 @each(ANY_ROW_ORDER)

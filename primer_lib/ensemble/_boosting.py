@@ -5,7 +5,7 @@ from typing import Self
 
 from numpy.typing import ArrayLike
 
-from primer_lib._base import Classifier, Regressor
+from primer_lib._base import Regressor
 from primer_lib._parameters import require_choice
 from primer_lib._scores import (
     class_probabilities,
@@ -22,6 +22,7 @@ from primer_lib.losses import (
     SquaredError,
 )
 from primer_lib.tree._criteria import require_squarable
+from primer_lib.tree._estimators import TreeClassifier
 
 
 class GradientBoostingRegressor(Regressor, Boosting):
@@ -105,7 +106,7 @@ class GradientBoostingRegressor(Regressor, Boosting):
         return (F[:, 0] for F in self._staged_scores(X))
 
 
-class GradientBoostingClassifier(Classifier, Boosting):
+class GradientBoostingClassifier(TreeClassifier, Boosting):
     """Add up regression trees into scores that minimise the log loss.
 
     Two classes have one score, the log-odds F(x) = F₀ + η·Σₜ hₜ(x) of the
@@ -130,6 +131,7 @@ class GradientBoostingClassifier(Classifier, Boosting):
 
     Attributes:
         classes_: The labels, sorted. Of two that tie, the first is predicted.
+        n_classes_: The number of labels.
         start_: F₀, the best constant for each score.
         estimators_: The trees hₜ, of shape (`n_estimators_`, scores).
         n_estimators_: The number of stages kept.

@@ -5,17 +5,17 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from primer_lib._base import Classifier, Regressor
+from primer_lib._base import Regressor
 from primer_lib._parameters import require_choice
 from primer_lib._typing import Floats, Labels, Seed
 from primer_lib.ensemble._forest_base import Forest
 from primer_lib.metrics import accuracy_score, r2_score
 from primer_lib.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from primer_lib.tree._criteria import Variance, require_squarable
-from primer_lib.tree._estimators import CLASS_CRITERIA
+from primer_lib.tree._estimators import CLASS_CRITERIA, TreeClassifier
 
 
-class RandomForestClassifier(Classifier, Forest):
+class RandomForestClassifier(TreeClassifier, Forest):
     """Average the class shares of trees grown on random rows and features.
 
     Args:
@@ -38,6 +38,7 @@ class RandomForestClassifier(Classifier, Forest):
 
     Attributes:
         classes_: The labels, sorted. Of two that tie, the first wins.
+        n_classes_: The number of labels.
         estimators_: The trees, as a list of `DecisionTreeClassifier`.
         estimators_samples_: The rows that each tree drew, with repeats.
         feature_importances_: Each feature's share of the impurity removed,

@@ -89,8 +89,9 @@ class ElasticNet(LinearRegressor):
                 rounds = 0
             else:
                 R, z, x_mean, y_mean = compress(X, y, self.fit_intercept)
+                offset_norms = np.sqrt(n) * np.abs(x_mean)
                 w, rounds = solve_elastic_net(
-                    R, z, l1, l2, np.zeros(d), self.max_iter
+                    R, z, l1, l2, np.zeros(d), self.max_iter, offset_norms
                 )
                 b = float(y_mean - w @ x_mean)
         self._keep(w, b)

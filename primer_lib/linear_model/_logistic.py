@@ -9,6 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from primer_lib._base import Classifier
 from primer_lib._parameters import require_flag, require_integer, require_number
+from primer_lib._progress import progress_bar, require_verbose
 from primer_lib._scores import (
     class_probabilities,
     flat_if_single,
@@ -65,6 +66,7 @@ class LogisticRegression(Classifier):
             the fraction `tol` squared.
         fit_intercept: Whether to fit the bias b, or hold it at 0.
         max_iter: The most steps of L-BFGS to take.
+        verbose: Whether to show a progress bar, with J.
 
     Attributes:
         classes_: The K labels, sorted. With two, the score is the log-odds
@@ -94,11 +96,13 @@ class LogisticRegression(Classifier):
         tol: float = 1e-4,
         fit_intercept: bool = True,
         max_iter: int = 1000,
+        verbose: int = False,
     ) -> None:
         self.C = C
         self.tol = tol
         self.fit_intercept = fit_intercept
         self.max_iter = max_iter
+        self.verbose = verbose
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from the rows X, shape (n, d), and their labels y."""
@@ -106,6 +110,7 @@ class LogisticRegression(Classifier):
         require_number("tol", self.tol, "[0, inf)")
         require_flag("fit_intercept", self.fit_intercept)
         require_integer("max_iter", self.max_iter)
+        require_verbose(self.verbose)
         X, class_index = self._training_data(X, y)
         self._require_two_classes()
 
@@ -117,7 +122,10 @@ class LogisticRegression(Classifier):
             lam,
             bool(self.fit_intercept),
         )
-        theta, steps, converged = solve(problem, self.max_iter, self.tol)
+        with progress_bar(self.max_iter, self.verbose, "step") as advance:
+            theta, steps, converged = solve(
+                problem, self.max_iter, self.tol, advance
+            )
         w, b = problem.weights_and_bias(theta)
         self.coef_, self.intercept_ = np.atleast_2d(w.T), np.atleast_1d(b)
         self.n_iter_ = np.array([steps])

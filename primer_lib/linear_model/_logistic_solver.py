@@ -142,9 +142,15 @@ def _offsets(X: Floats) -> Floats:
 
 
 def solve(
-    problem: CrossEntropyProblem, max_iter: int, tol: float
+    problem: CrossEntropyProblem,
+    max_iter: int,
+    tol: float,
+    advance: Callable[..., None],
 ) -> tuple[Floats, int, bool]:
-    """Return the best θ found, the steps taken, and whether it converged."""
+    """Return the best θ found, the steps taken, and whether it converged.
+
+    `advance` is told the loss after each step.
+    """
     theta, steps, round_steps = _opening_step(problem), 0, _FIRST_ROUND_STEPS
     previous_J, round_tol, was_cut_short = np.inf, tol, False
     samples = iter([_SAMPLE_TO_STEER, _SAMPLE_TO_CONFIRM])  # Then all rows.
@@ -162,7 +168,9 @@ def solve(
             return theta, steps, True
 
         allowed = min(round_steps, max_iter - steps)
-        theta, taken = _run_round(problem, theta, T, allowed, round_tol)
+        theta, taken = _run_round(
+            problem, theta, T, allowed, round_tol, advance
+        )
         steps, previous_J, was_cut_short = steps + taken, J, taken == allowed
         if was_cut_short:
             # Slow progress shows that the valley is far from round, so that
@@ -190,7 +198,12 @@ def _opening_step(problem: CrossEntropyProblem) -> Floats:
 
 
 def _run_round(
-    problem: CrossEntropyProblem, theta: Floats, T: Any, steps: int, tol: float
+    problem: CrossEntropyProblem,
+    theta: Floats,
+    T: Any,
+    steps: int,
+    tol: float,
+    advance: Callable[..., None],
 ) -> tuple[Floats, int]:
     """Minimise J(θ + Tu) over u; return the new θ and the steps taken."""
     # Measure J against the present loss, which may be tiny.
@@ -208,6 +221,7 @@ def _run_round(
 
     def stop_when_level(u: Floats) -> None:
         J, gradient = problem.evaluate(move(u))
+        advance(loss=J)
         if np.linalg.norm(T.T @ gradient) <= tol * J / np.sqrt(unit):
             raise StopIteration
 

@@ -2,8 +2,9 @@
 
 import math
 import warnings
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -17,6 +18,7 @@ from primer_lib._parameters import (
     require_integer,
     require_number,
 )
+from primer_lib._progress import progress_bar, require_verbose
 from primer_lib._typing import Floats, Integers, Labels, Seed
 
 # A fit can take millions of steps, so the history keeps only its opening.
@@ -100,22 +102,28 @@ class _Run(NamedTuple):
     mistakes: Integers
 
 
-def _follow(steps: Iterable[PerceptronStep], history_length: int) -> _Run:
+def _follow(
+    steps: Iterable[PerceptronStep],
+    history_length: int,
+    advance: Callable[..., None],
+) -> _Run:
     """Take all the steps, keep the first ones, and count the mistakes."""
     history: list[PerceptronStep] = []
-    mistakes: Counter[int] = Counter()
+    mistakes = []
     with np.errstate(over="ignore", invalid="ignore"):
-        for step in steps:
-            if not math.isfinite(step.z):
-                raise ValueError(_OVERFLOW)
-            if len(history) < history_length:
-                history.append(step)
-            if step.error != 0:
-                mistakes[step.epoch] += 1
+        for _, epoch in groupby(steps, key=attrgetter("epoch")):
+            mistakes.append(0)
+            for step in epoch:
+                if not math.isfinite(step.z):
+                    raise ValueError(_OVERFLOW)
+                if len(history) < history_length:
+                    history.append(step)
+                if step.error != 0:
+                    mistakes[-1] += 1
+            advance(mistakes=mistakes[-1])
     if not (np.isfinite(step.w).all() and math.isfinite(step.b)):
         raise ValueError(_OVERFLOW)
-    epochs = range(1, step.epoch + 1)
-    return _Run(step, history, np.array([mistakes[e] for e in epochs]))
+    return _Run(step, history, np.array(mistakes))
 
 
 class Perceptron(Classifier):
@@ -136,6 +144,8 @@ class Perceptron(Classifier):
             `fit` warns and keeps the weights that it has reached.
         shuffle: Whether to visit the rows in a new random order each epoch.
         random_state: The seed or generator for shuffling.
+        verbose: Whether to show a progress bar for each neuron, with the
+            mistakes of its last epoch.
 
     Attributes:
         coef_: The weights, shape (k, d).
@@ -173,17 +183,20 @@ class Perceptron(Classifier):
         max_iter: int = 1000,
         shuffle: bool = False,
         random_state: Seed = 0,
+        verbose: int = False,
     ) -> None:
         self.eta0 = eta0
         self.max_iter = max_iter
         self.shuffle = shuffle
         self.random_state = random_state
+        self.verbose = verbose
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from the rows X, shape (n, d), and their labels y."""
         require_number("eta0", self.eta0, "(0, inf)")
         require_integer("max_iter", self.max_iter)
         require_flag("shuffle", self.shuffle)
+        require_verbose(self.verbose)
         rng = random_generator(self.random_state)
         rows, class_index = self._training_data(X, y)
         self._require_two_classes()
@@ -202,7 +215,8 @@ class Perceptron(Classifier):
                 int(self.max_iter),
                 rng if self.shuffle else None,
             )
-            runs.append(_follow(steps, history_length=kept))
+            with progress_bar(self.max_iter, self.verbose, "epoch") as advance:
+                runs.append(_follow(steps, kept, advance))
 
         self.coef_ = np.array([run.last.w for run in runs])
         self.intercept_ = np.array([run.last.b for run in runs])

@@ -54,9 +54,17 @@ class _Problem(NamedTuple):
 
 
 def solve_elastic_net(
-    X: Floats, y: Floats, l1: float, l2: float, start: Floats, max_iter: int
+    X: Floats,
+    y: Floats,
+    l1: float,
+    l2: float,
+    start: Floats,
+    max_iter: int,
+    offset_norms: Floats | float = 0.0,
 ) -> tuple[Floats, int]:
     """Minimise ½‖y − Xw‖² + l1 ‖w‖₁ + ½ l2 ‖w‖², from w = `start`.
+
+    `offset_norms` is the norm of what centring took from each column.
 
     Returns:
         The weights, and the number of rounds taken.
@@ -65,7 +73,10 @@ def solve_elastic_net(
     scales = column_scales(np.vstack([X, np.full(len(start), np.sqrt(l2))]), 0)
     y_scale = column_scales(y[:, None], 0)[0]
     with np.errstate(over="ignore"):
-        thresholds = np.minimum(l1 / y_scale / scales, 2)
+        # A centred column keeps the rounding error of its old size. No
+        # threshold may be so low that this error alone can pull past it.
+        floors = ROUNDING * offset_norms / scales
+        thresholds = np.minimum(np.maximum(l1 / y_scale / scales, floors), 2)
     problem = _Problem(
         X / scales, y / y_scale, thresholds, (np.sqrt(l2) / scales) ** 2
     )

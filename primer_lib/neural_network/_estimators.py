@@ -47,7 +47,8 @@ class MLPClassifier(Classifier, MultilayerPerceptron):
         random_state: The seed of the validation split, the first weights, the
             batches and the dropout masks.
         tol: An epoch makes progress if it beats the best loss so far by more
-            than this. "auto" is 0.01% of the best constant's loss.
+            than this. "auto" is 0.01% of the best constant's loss, and less
+            at a learning rate below the default.
         verbose: Whether to show a progress bar, with the loss.
         early_stopping: Whether to hold rows out, measure progress by their
             loss, and restore the weights at which that was lowest. Otherwise
@@ -68,7 +69,10 @@ class MLPClassifier(Classifier, MultilayerPerceptron):
             the penalty and with dropout.
         validation_loss_curve_: The held-out loss after each epoch, with
             neither. None without `early_stopping`.
+        loss_: The last entry of `loss_curve_`.
         n_iter_: The number of epochs run.
+        n_layers_: The number of layers, counting the features as one.
+        n_outputs_: The number of units in the last layer.
         classes_: The labels, sorted.
         n_features_in_: d, the number of features.
         feature_names_in_: The column names of X, if it had any.
@@ -136,7 +140,7 @@ class MLPRegressor(Regressor, MultilayerPerceptron):
             batches and the dropout masks.
         tol: An epoch makes progress if it beats the best loss so far by more
             than this, in the squared units of y. "auto" is 0.1% of the best
-            constant's loss.
+            constant's loss, and less at a learning rate below the default.
         verbose: Whether to show a progress bar, with the loss.
         early_stopping: Whether to hold rows out, measure progress by their
             loss, and restore the weights at which that was lowest. Otherwise
@@ -155,7 +159,10 @@ class MLPRegressor(Regressor, MultilayerPerceptron):
             the penalty and with dropout, in the squared units of y.
         validation_loss_curve_: The held-out loss after each epoch, with
             neither. None without `early_stopping`.
+        loss_: The last entry of `loss_curve_`.
         n_iter_: The number of epochs run.
+        n_layers_: The number of layers, counting the features as one.
+        n_outputs_: The number of units in the last layer.
         n_features_in_: d, the number of features.
         feature_names_in_: The column names of X, if it had any.
 

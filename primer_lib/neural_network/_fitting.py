@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from sklearn.utils.validation import check_is_fitted
 
 from primer_lib._base import Estimator
 from primer_lib._centring import mean_and_deviation
@@ -43,6 +44,7 @@ from primer_lib.optimizers import SGD, Adam, Momentum, Optimizer
 
 _SOLVERS = {"adam": Adam, "sgd": Momentum}
 _AUTO_BATCH_SIZE = 200
+_DEFAULT_RATE = 0.001
 # An epoch of a small table is a single step, and ten steps show very little.
 _AUTO_PATIENCE_EPOCHS, _AUTO_PATIENCE_STEPS = 10, 50
 _TOO_LARGE = (
@@ -63,7 +65,7 @@ class MultilayerPerceptron(Estimator):
         solver: str = "adam",
         alpha: float = 0.0001,
         batch_size: int | str = "auto",
-        learning_rate_init: float = 0.001,
+        learning_rate_init: float = _DEFAULT_RATE,
         max_iter: int = 2000,
         random_state: Seed = None,
         tol: float | str = "auto",
@@ -87,6 +89,24 @@ class MultilayerPerceptron(Estimator):
         self.validation_fraction = validation_fraction
         self.n_iter_no_change = n_iter_no_change
         self.dropout = dropout
+
+    @property
+    def loss_(self) -> float:
+        """The last entry of `loss_curve_`."""
+        check_is_fitted(self)
+        return self.loss_curve_[-1]
+
+    @property
+    def n_layers_(self) -> int:
+        """The number of layers, counting the features as one."""
+        check_is_fitted(self)
+        return len(self.coefs_) + 1
+
+    @property
+    def n_outputs_(self) -> int:
+        """The number of units in the last layer."""
+        check_is_fitted(self)
+        return len(self.intercepts_[-1])
 
     def _check_parameters(self) -> None:
         for units in self._hidden_sizes():
@@ -196,7 +216,10 @@ class MultilayerPerceptron(Estimator):
             enough = math.ceil(_AUTO_PATIENCE_STEPS / steps_per_epoch)
             patience = max(_AUTO_PATIENCE_EPOCHS, enough)
         if _is_auto(self.tol):
-            return EarlyStopping(patience, self._auto_tol * constant_loss)
+            # Shorter steps gain less in an epoch, without being any nearer.
+            pace = min(float(self.learning_rate_init) / _DEFAULT_RATE, 1.0)
+            tol = pace * self._auto_tol * constant_loss
+            return EarlyStopping(patience, tol)
         return EarlyStopping(patience, float(self.tol) / (loss_unit or 1.0))
 
     def _descend(

@@ -108,7 +108,17 @@ class _DecisionTree(Estimator):
         return Bunch(ccp_alphas=ccp_alphas, impurities=impurities)
 
 
-class DecisionTreeClassifier(Classifier, _DecisionTree):
+class TreeClassifier(Classifier):
+    """A classifier made of one tree or of many."""
+
+    @property
+    def n_classes_(self) -> int:
+        """K, the number of classes."""
+        check_is_fitted(self)
+        return len(self.classes_)
+
+
+class DecisionTreeClassifier(TreeClassifier, _DecisionTree):
     """Predict the commonest class in the leaf that a row reaches.
 
     Args:
@@ -127,6 +137,7 @@ class DecisionTreeClassifier(Classifier, _DecisionTree):
 
     Attributes:
         classes_: The labels, sorted. Of two tied in a leaf, the first wins.
+        n_classes_: The number of labels.
         tree_: The nodes, as a `Tree`.
         max_features_: The number of features that a node draws.
         feature_importances_: Each feature's share of the impurity removed.

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 import sklearn.neural_network
@@ -55,18 +57,23 @@ TASKS = {
 }
 
 
-@pytest.mark.parametrize("task", TASKS)
-@pytest.mark.parametrize("solver", ["adam", "sgd"])
-@pytest.mark.parametrize(
-    ("hidden", "activation", "g"),
-    [
-        ((), "relu", None),
-        ((4,), "logistic", torch.sigmoid),
-        ((4,), "identity", lambda Z: Z),
-        ((6, 5), "relu", torch.relu),
-        ((5, 4, 3, 4), "tanh", torch.tanh),
-    ],
-)
+NETWORKS = [
+    ((), "relu", None),
+    ((4,), "identity", lambda Z: Z),
+    ((4,), "logistic", torch.sigmoid),
+    ((6, 5), "relu", torch.relu),
+    ((5, 4, 3, 4), "tanh", torch.tanh),
+]
+# In a linear network on centred X and y, a bias's gradient is all rounding
+# error. Adam scales that up to a step, so no two programs agree on it.
+CASES = [
+    (task, solver, *network)
+    for task, solver in product(TASKS, ["adam", "sgd"])
+    for network in NETWORKS[2 * ((task, solver) == ("regression", "adam")) :]
+]
+
+
+@pytest.mark.parametrize(("task", "solver", "hidden", "activation", "g"), CASES)
 def test_five_epochs_match_pytorch(task, solver, hidden, activation, g):
     kind, y, outputs, mean_loss, prediction = TASKS[task]
     model = kind(hidden, activation, solver=solver, alpha=3.0, max_iter=5)
@@ -242,7 +249,17 @@ def test_the_default_regressor_stops_before_it_learns_the_noise():
     assert on_new_rows(MLPRegressor(random_state=0), *table) > line - 0.1
 
 
-@pytest.mark.parametrize(("batch_size", "patience"), [(30, 50), (8, 13), (1, 10)])
-def test_the_default_patience_is_ten_epochs_and_fifty_steps(batch_size, patience):
+@pytest.mark.parametrize(
+    ("batch_size", "patience"), [(30, 50), (8, 13), (1, 10)]
+)
+def test_the_default_patience_is_ten_epochs_and_fifty_steps(
+    batch_size, patience
+):
     model = MLPClassifier(2, batch_size=batch_size, tol=1e9, random_state=0)
     assert model.fit(X, LABELS).n_iter_ == 1 + patience
+
+
+def test_a_low_learning_rate_is_not_taken_for_the_end_of_progress():
+    model = MLPRegressor(learning_rate_init=1e-4, random_state=0)
+    x = np.linspace(-1.7, 1.7, 100)
+    assert model.fit(x[:, None], x).score(x[:, None], x) > 0.97

@@ -151,7 +151,7 @@ def test_a_diverging_classifier_names_the_learning_rate(solver, eta):
 )
 def test_an_unfinished_fit_warns_at_the_callers_line(settings, message):
     with pytest.warns(ConvergenceWarning, match=message) as caught:
-        quick(MLPRegressor, **settings).fit(X, [0, 1, 1, 0])
+        quick(MLPRegressor, **settings).fit(X, [1, 0, 0, 1])
     assert [warning.filename for warning in caught] == [__file__]
 
 
