@@ -46,6 +46,8 @@ ANY_SHARED_UNIT = ANY_UNIT_PER_FEATURE + named("KNeighbors", "SVC", "SVR")
 ANY_OFFSET = ANY_SHARED_UNIT + named(
     *PENALISED, "LogisticRegression", "GradientDescent"
 )
+# All but the searches, whose example may choose to fit no intercept.
+ANY_TARGET_OFFSET = [e for e in REGRESSORS if "Search" not in name_of(e)]
 ANY_ROW_ORDER = named(
     *PENALISED,
     *("DecisionTree", "GradientBoosting", "KNeighbors", "KernelRidge", "SV"),
@@ -126,7 +128,7 @@ def test_the_targets_unit(estimator, seed, unit):
     )
 
 
-@each(REGRESSORS)
+@each(ANY_TARGET_OFFSET)
 @FEW
 @given(SEEDS, OFFSETS)
 def test_the_targets_offset(estimator, seed, offset):
@@ -140,7 +142,7 @@ def test_the_targets_offset(estimator, seed, offset):
 
 # Every regressor as it comes, and then with each choice that is not a number.
 DEFAULT_REGRESSORS = [
-    *(type(e)() for e in REGRESSORS if not hasattr(e, "estimator")),
+    *(type(e)() for e in ANY_TARGET_OFFSET),
     *(
         GradientDescentRegressor(loss, optimizer=optimizer)
         for loss, optimizer in product(

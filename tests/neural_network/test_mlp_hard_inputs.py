@@ -146,7 +146,10 @@ def test_a_diverging_classifier_names_the_learning_rate(solver, eta):
     ("settings", "message"),
     [
         ({"max_iter": 2}, "max_iter=2"),
-        ({"learning_rate_init": 1e-12}, "stalled.*learning_rate_init=1e-12"),
+        (
+            {"learning_rate_init": 1e-12, "tol": 1e-4},
+            "stalled.*learning_rate_init=1e-12",
+        ),
     ],
 )
 def test_an_unfinished_fit_warns_at_the_callers_line(settings, message):
