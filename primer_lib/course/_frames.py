@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from primer_lib.course._layout import Layouts
+from primer_lib.course._style import restore_style, use_book_style
 
 # Drawn finer than shown, so that lines stay sharp on dense screens.
 _DRAWN_DPI, _SHOWN_DPI = 180, 100
@@ -70,8 +71,13 @@ def render(figure: Figure, layouts: Layouts | None = None) -> Frame:
         )
     figure.set_dpi(_DRAWN_DPI)
     canvas = FigureCanvasAgg(figure)
-    (layouts or Layouts()).apply(figure)
-    canvas.draw()
+    if figure.subfigs:  # Made by `panels`, perhaps in an earlier cell.
+        use_book_style()
+    try:
+        (layouts or Layouts()).apply(figure)
+        canvas.draw()
+    finally:
+        restore_style()
     pixels = np.asarray(canvas.buffer_rgba())
     parts = np.array_split(pixels, len(figure.subfigs) or 1, axis=1)
     height, width = (n * _SHOWN_DPI // _DRAWN_DPI for n in parts[0].shape[:2])

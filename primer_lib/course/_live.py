@@ -22,7 +22,10 @@ def live_widget(
 ) -> widgets.VBox:
     """Return a row for each control, above the picture that they redraw."""
     selectors = {name: _selector(control) for name, control in controls.items()}
-    picture = widgets.HTML()
+    # Panels too tall for the window scroll here, under their controls. The
+    # allowance is for Jupyter's own bars, and for each row of controls.
+    room = f"max(20rem, 100vh - {10 + 3 * len(controls)}rem)"
+    picture = widgets.HTML(layout={"max_height": room, "overflow": "auto"})
     layouts = Layouts()
 
     def redraw(_change: object = None) -> None:
@@ -59,7 +62,7 @@ def _selector(control: Control) -> widgets.Widget:
             **shared, style=style | {"button_width": "auto"}
         )
     return widgets.SelectionSlider(
-        **shared, style=style, layout={"width": "34em"}
+        **shared, style=style, layout={"width": "34em", "max_width": "98%"}
     )
 
 
@@ -84,5 +87,6 @@ def _row(control: Control, selector: widgets.Widget) -> widgets.HBox:
         return button
 
     return widgets.HBox(
-        [selector, step_button("Back", -1), play, step_button("Next", 1)]
+        [selector, step_button("Back", -1), play, step_button("Next", 1)],
+        layout={"flex_flow": "row wrap"},
     )

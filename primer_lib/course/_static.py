@@ -52,7 +52,8 @@ def static_html(
     rows = "".join(_control_html(name, c) for name, c in controls.items())
     sources = json.dumps([frame.sources for frame in frames])
     return (
-        f'<form class="primer-explore" autocomplete="off">{rows}'
+        f'<form class="primer-explore" autocomplete="off">'
+        f'<div class="primer-controls">{rows}</div>'
         f"{frames[start].html(alt)}"
         f'<script type="application/json">{sources}</script></form>'
     )
