@@ -38,13 +38,18 @@ sphinx:
     autodoc_typehints: none
     default_role: literal
     html_css_files: [book.css, explore.css]
-    html_js_files: [explore.js]
+    html_js_files: [explore.js, page.js]
     html_static_path: [book/_static]
     html_theme_options:
       # Without this a second search bar appears and the phone menu breaks.
       navbar_persistent: []
-    # The bar of the usual transpose sign vanishes on a coarse screen.
-    mathjax3_config: {tex: {macros: {top: '\mathsf{T}'}}}
+    mathjax3_config:
+      # Left to match the reader's font, an equation has no known width.
+      chtml: {matchFontHeight: false, scale: 1.2}
+      # The bar of the usual transpose sign vanishes on a coarse screen.
+      tex: {macros: {top: '\mathsf{T}'}}
+      # A formula is text, not a control. Screen readers get its MathML.
+      options: {menuOptions: {settings: {inTabOrder: false}}}
     # The full type of an array is long, and says less than its shape.
     napoleon_attr_annotations: false
     napoleon_custom_sections: [Differences from scikit-learn]

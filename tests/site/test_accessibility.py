@@ -13,8 +13,6 @@ UNFOLD = """theme => {
   document.documentElement.dataset.theme = theme;
   document.querySelectorAll('article details:not(.hide)').forEach(
     fold => fold.open = true);
-  document.querySelectorAll('article .toggle-hidden').forEach(
-    box => box.classList.remove('toggle-hidden'));
 }"""
 
 

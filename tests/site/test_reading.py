@@ -1,6 +1,11 @@
 """What a reader does on the site: play, search, unfold, download, navigate."""
 
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
 import nbformat
+import pytest
 from nbclient import NotebookClient
 from playwright.sync_api import expect
 
@@ -48,12 +53,46 @@ def test_phone_menu_leads_to_a_chapter_whose_panels_stack(tab, visit):
 
 
 def test_solution_code_is_folded_until_asked_for(visit):
-    solution = visit(CHAPTER).locator(".solution:has(.cell)").first
-    height = "e => e.querySelector('section').getBoundingClientRect().height"
-    assert solution.evaluate(height) == 0
-    solution.locator(".toggle-button").click()
-    expect(solution.locator(".cell")).to_be_in_viewport()
-    assert "check(" in solution.locator(".cell").inner_text()
+    solution = visit(CHAPTER).locator(".solution:has(pre)").first
+    listing = solution.locator("pre")
+    expect(listing).to_be_hidden()
+    solution.get_by_text("Exercise 1.2").click()
+    expect(listing).to_be_visible()
+    expect(listing.locator(".k").first).to_have_text("def")
+
+
+def test_paper_gets_the_folded_boxes_open(visit):
+    page = visit(CHAPTER)
+    count = "document.querySelectorAll('.primer-fold[open]').length"
+    page.locator(".primer-fold > summary").first.click()
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert page.evaluate(count) == page.locator(".primer-fold").count() > 1
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    assert page.evaluate(count) == 1
+
+
+@pytest.fixture(params=["disk", "http"])
+def address(request, site):
+    if request.param == "disk":
+        yield site.as_uri()
+        return
+    handler = partial(SimpleHTTPRequestHandler, directory=site)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_each_download_saves_its_file(address, tab, site, faults):
+    tab.goto(f"{address}/{CHAPTER}.html")
+    for name in ("01-linear-regression.ipynb", f"{CHAPTER}.md"):
+        original = site / "_sources" / name
+        tab.get_by_role("button", name="Download this page").hover()
+        with tab.expect_download() as download:
+            tab.locator(".dropdown-menu a", has_text=original.suffix).click()
+        assert download.value.suggested_filename == original.name
+        assert download.value.path().read_bytes() == original.read_bytes()
+    assert not faults
 
 
 def test_a_downloaded_notebook_runs_elsewhere_with_widgets(site, tmp_path):

@@ -2,7 +2,16 @@
 
 from sphinx.application import Sphinx
 
-from . import api_entries, api_links, cells, downloads, execution, frames, theme
+from . import (
+    api_entries,
+    api_links,
+    cells,
+    downloads,
+    execution,
+    folds,
+    frames,
+    theme,
+)
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
@@ -12,6 +21,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
         cells,
         downloads,
         execution,
+        folds,
         frames,
         theme,
     ):

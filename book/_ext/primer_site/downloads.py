@@ -1,5 +1,6 @@
-"""Offer each chapter as an .ipynb file in the page's download menu."""
+"""Fill the download menu: an .ipynb for each chapter, that saves from disk."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,16 @@ def add_notebook(
     context["ipynb_source"] = page.notebook_name
 
 
+def write_savers(app: Sphinx, _error: Exception | None) -> None:
+    """Put a script beside each download, with which page.js saves it."""
+    for path in list(Path(app.outdir, "_sources").rglob("*")):
+        if path.suffix in {".ipynb", ".md"}:
+            arguments = json.dumps([path.name, path.read_text("utf8")])
+            saver = path.with_name(f"{path.name}.js")
+            saver.write_text(f"saveFile(...{arguments});\n", "utf8")
+
+
 def setup(app: Sphinx) -> None:
     # Before the theme builds the menu from the context.
     app.connect("html-page-context", add_notebook, priority=400)
+    app.connect("build-finished", write_savers)

@@ -1,5 +1,6 @@
 """Repairs to the theme."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -7,14 +8,16 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 
 
-def drop_thebe(
+def drop_unused_scripts(
     app: Sphinx, _page: str, _template: str, context: dict[str, Any], _tree: Any
 ) -> None:
-    """Remove Thebe, which we do not use and whose script throws on load."""
+    """Remove Thebe, whose script throws on load, and the toggle buttons."""
     context["script_files"][:] = [
         script
         for script in context["script_files"]
-        if "thebe" not in f"{script.filename} {script.attributes.get('body')}"
+        if not re.search(
+            "thebe|toggle", f"{script.filename} {script.attributes.get('body')}"
+        )
     ]
 
 
@@ -25,4 +28,4 @@ def add_templates(_app: Sphinx, config: Config) -> None:
 
 def setup(app: Sphinx) -> None:
     app.connect("config-inited", add_templates)
-    app.connect("html-page-context", drop_thebe, priority=900)
+    app.connect("html-page-context", drop_unused_scripts, priority=900)
