@@ -1,6 +1,5 @@
 """Linear discriminant analysis: Gaussian classes that share a covariance."""
 
-import warnings
 from typing import Self
 
 import numpy as np
@@ -19,6 +18,11 @@ from primer_lib.linear_model._rank import CUTOFF, column_scales
 
 __all__ = ["LinearDiscriminantAnalysis"]
 
+# A spread of 0 is replaced by this share of the gap between two classes. Much
+# less, and the other directions would be lost in the scores' rounding error.
+_SHARPNESS = 1e-3
+_LEAST_GAP = 1e-7
+
 
 class LinearDiscriminantAnalysis(Classifier):
     """Predict the likeliest class, if all are Gaussian with one covariance.
@@ -32,10 +36,11 @@ class LinearDiscriminantAnalysis(Classifier):
     all n rows, of (x − μₖ)(x − μₖ)ᵀ, with the μₖ of the row's own class. The
     units and offsets of the features do not affect the probabilities.
 
-    If Σ is singular, the directions in which no class varies are left out.
-    That loses nothing for a constant or repeated column. If the class means
-    differ in such a direction, as they do when the features outnumber the
-    rows, it loses a way to tell the classes apart, and `fit` warns.
+    A direction in which no row differs from another, as with a constant or
+    repeated column, is left out. One in which the classes differ but none of
+    them varies tells them apart perfectly. It is given a tiny variance, so it
+    outweighs all others and the probabilities are 0 or 1. There is always
+    such a direction when the features outnumber the rows.
 
     Args:
         priors: The probability of each of `classes_` before x is seen:
@@ -53,9 +58,9 @@ class LinearDiscriminantAnalysis(Classifier):
 
     Differences from scikit-learn:
         It only classifies: there is no `transform`, `solver` or `shrinkage`.
-        There is no `tol`: a direction is left out only if its spread is
-        rounding error. Priors that do not sum to 1 are refused, and so is a
-        prior of 0.
+        There is no `tol`. A direction that separates the classes without
+        varying in any of them is used, where scikit-learn drops it. Priors
+        that do not sum to 1 are refused, and so is a prior of 0.
     """
 
     def __init__(self, *, priors: ArrayLike | None = None) -> None:
@@ -65,12 +70,13 @@ class LinearDiscriminantAnalysis(Classifier):
         """Learn from X, of shape (n, d), and labels y, of shape (n,)."""
         X, class_index = self._training_data(X, y)
         self._require_two_classes()
-        priors = _checked_priors(self.priors, np.bincount(class_index))
+        counts = np.bincount(class_index)
+        priors = _checked_priors(self.priors, counts)
         with np.errstate(over="ignore", invalid="ignore"):
             X, origin = centre(X)  # so that a large offset costs no digits
             residuals, means = _centre_each_class(X, class_index)
             # With B Bᵀ = Σ⁻¹, every class of X @ B is a round cloud.
-            B = _whitening(residuals, means, origin)
+            B = _whitening(residuals, means, counts, origin)
             middle = priors @ means
             M = (means - middle) @ B
             W = M @ B.T
@@ -137,7 +143,9 @@ def _centre_each_class(
     return residuals, means
 
 
-def _whitening(residuals: Floats, means: Floats, origin: Floats) -> Floats:
+def _whitening(
+    residuals: Floats, means: Floats, counts: Integers, origin: Floats
+) -> Floats:
     """Return B, of shape (d, rank), with BᵀΣB = I for the pooled Σ."""
     n = len(residuals)
     if n == len(means):
@@ -149,24 +157,25 @@ def _whitening(residuals: Floats, means: Floats, origin: Floats) -> Floats:
     R = np.asarray(np.linalg.qr(residuals, mode="r"))
     offset_norms = np.sqrt(n) * np.abs(means + origin).max(axis=0)
     _require_finite(R, offset_norms)
-    scales = column_scales(R, offset_norms)
-    _, s, Vt = np.linalg.svd(R / scales, full_matrices=False)
-    V, s = Vt[s > CUTOFF].T, s[s > CUTOFF]
-    _warn_if_outside(V, (means - means[0]) / scales)
-    return np.sqrt(n) * V / s / scales[:, None]
+    # First find the directions in which the rows vary at all, with the spread
+    # between the classes counted, and give each a length of 1.
+    total = np.vstack([R, np.sqrt(counts)[:, None] * means])
+    scales = column_scales(total, offset_norms)
+    _, s, Vt = np.linalg.svd(total / scales, full_matrices=False)
+    V = Vt[s > CUTOFF].T / s[s > CUTOFF]
+    # Then turn them, to find the share of each that lies within the classes.
+    _, within, turn = np.linalg.svd(R / scales @ V, full_matrices=False)
+    V = V @ turn.T
+    is_zero = within <= CUTOFF * np.linalg.norm(V, axis=0)
+    B = np.sqrt(n) * V / scales[:, None]
+    within[is_zero] = _SHARPNESS * _least_gap(means @ B[:, is_zero])
+    return B / within
 
 
-def _warn_if_outside(V: Floats, differences: Floats) -> None:
-    """Warn if the means differ in a direction that V's columns do not span."""
-    lost = np.abs(differences - differences @ V @ V.T).max()
-    if lost > 1e-6 * np.abs(differences).max() + CUTOFF:
-        warnings.warn(
-            "The class means differ in a direction in which no class varies, "
-            "and the fit ignores it. Look for a feature that gives the label "
-            "away, or use more rows, fewer features or LogisticRegression.",
-            UserWarning,
-            stacklevel=4,
-        )
+def _least_gap(means: Floats) -> float:
+    """Return the least distance between means of size 1 that truly differ."""
+    gaps = np.array([np.linalg.norm(means - mean, axis=1) for mean in means])
+    return gaps[gaps > _LEAST_GAP].min(initial=1)
 
 
 def _require_finite(*arrays: Floats) -> None:

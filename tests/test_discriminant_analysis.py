@@ -104,17 +104,49 @@ def test_a_score_beyond_the_largest_float_is_refused(method):
         getattr(model, method)([[1e308]])
 
 
-@pytest.mark.parametrize("unit", [1e-20, 1, 1e20])
-def test_a_column_that_is_the_label_warns(unit):
+def test_a_direction_in_which_no_class_varies_is_the_best():
+    X = np.c_[[0, 0, 0, 1, 1, 1], [1, 2, 3, 1, 2, 3]]
+    assert_allclose(probabilities(X, X[:, 0]), np.eye(2)[X[:, 0]])
+
+
+@pytest.mark.parametrize(
+    "codes",
+    [
+        [0, 1, 2],
+        [0, 1e-20, 2e-20],
+        [0, 1e20, 2e20],
+        [0, 1, 1e5],
+        1e9 + np.r_[:3],
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("hidden", [False, True])
+def test_a_column_that_gives_the_label_away_decides(codes, hidden):
     X, y = classes()
-    with pytest.warns(UserWarning, match="no class varies") as caught:
-        LinearDiscriminantAnalysis().fit(np.column_stack([X, unit * y]), y)
-    assert caught[0].filename == __file__
+    column = np.take(codes, y) + hidden * np.ptp(codes) * X[:, 0]
+    assert_allclose(probabilities(np.c_[X, column], y), np.eye(3)[y])
 
 
-def test_more_features_than_rows_warns():
-    with pytest.warns(UserWarning, match="fewer features"):
-        assert np.isfinite(probabilities(*classes((5, 5), d=30))).all()
+def test_the_other_columns_settle_what_such_a_column_leaves_open():
+    X, y = classes()
+    P = probabilities(np.column_stack([X, y == 2]), y)
+    assert_allclose(P[:, 2], y == 2)
+    two = probabilities(X, y)[y < 2, :2]
+    assert_allclose(P[y < 2, :2], two / two.sum(axis=1)[:, None], atol=1e-7)
+
+
+def test_more_features_than_rows_give_the_limit_of_a_small_ridge():
+    rng = np.random.default_rng(0)
+    y = np.arange(40) % 2
+    X = rng.normal(size=(40, 60)) + 0.5 * y[:, None]
+    X /= X[:20].std(axis=0)
+    model = LinearDiscriminantAnalysis().fit(X[:20], y[:20])
+    pooled = np.cov((X - model.means_[y])[:20].T, bias=True)
+    gap = model.means_[1] - model.means_[0]
+    w = np.linalg.solve(pooled + 1e-8 * np.eye(60), gap)
+    found = model.coef_[0] / np.linalg.norm(model.coef_)
+    assert_allclose(found, w / np.linalg.norm(w), atol=1e-5)
+    assert model.score(X[:20], y[:20]) == 1
 
 
 @pytest.mark.parametrize(
