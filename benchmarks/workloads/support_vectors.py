@@ -9,13 +9,25 @@ from benchmarks.tasks import Split, classification, fitting, regression
 from primer_lib.svm import SVC, SVR
 
 
+def scale(data: Split) -> float:
+    """Return our default gamma, so that both libraries fit the same model."""
+    return float(1 / data.X.var(axis=0).sum())
+
+
+def standard_regression(n: int) -> Split:
+    """Return n rows of 20 features, with a target of unit variance."""
+    X, y, X_test, y_test = regression(n)
+    return Split(X, y / y.std(), X_test, y_test / y.std())
+
+
 def rbf_fit(n: int) -> Task:
     """Fit n rows of 20 features."""
-    return fitting(SVC(), sklearn.svm.SVC(), classification(n))
+    data = classification(n)
+    return fitting(SVC(), sklearn.svm.SVC(gamma=scale(data)), data)
 
 
 def linear_fit(n: int) -> Task:
-    """Fit the same rows with a plane, which takes SMO many more steps."""
+    """Fit the same rows with a plane."""
     theirs = sklearn.svm.SVC(kernel="linear")
     return fitting(SVC(kernel="linear"), theirs, classification(n))
 
@@ -24,7 +36,7 @@ def rbf_predict(n: int) -> Task:
     """Classify n queries, with machines already fitted to 2,000 rows."""
     data = classification(2_000, n_test=n)
     ours = SVC().fit(data.X, data.y)
-    theirs = sklearn.svm.SVC().fit(data.X, data.y)
+    theirs = sklearn.svm.SVC(gamma=scale(data)).fit(data.X, data.y)
     return Task(
         ours=lambda: ours.predict(data.X_test),
         theirs=lambda: theirs.predict(data.X_test),
@@ -45,10 +57,15 @@ def cubic_iris(n: int) -> Task:
 
 
 def rbf_regression(n: int) -> Task:
-    """Fit n rows of 20 features to a target of unit variance."""
-    X, y, X_test, y_test = regression(n)
-    data = Split(X, y / y.std(), X_test, y_test / y.std())
-    return fitting(SVR(), sklearn.svm.SVR(), data)
+    """Fit a curve, where the two libraries' C and epsilon coincide."""
+    data = standard_regression(n)
+    return fitting(SVR(), sklearn.svm.SVR(gamma=scale(data)), data)
+
+
+def linear_regression(n: int) -> Task:
+    """Fit the same rows with a plane."""
+    theirs = sklearn.svm.SVR(kernel="linear")
+    return fitting(SVR(kernel="linear"), theirs, standard_regression(n))
 
 
 WORKLOADS = [
@@ -64,7 +81,17 @@ WORKLOADS = [
         tolerance=0.05,
         in_mean=False,  # so extreme a ratio would flatter it
     ),
-    Workload("SVC, linear fit", linear_fit, rows=2_000, multiples=(1,)),
+    # At more rows than these, scikit-learn takes too long to wait for.
+    Workload(
+        "SVC, linear fit", linear_fit, rows=2_000, target=0.1, multiples=(1, 2)
+    ),
+    Workload(
+        "SVR, linear fit",
+        linear_regression,
+        rows=2_000,
+        target=0.3,
+        multiples=(1, 2),
+    ),
     # Held whole, this kernel matrix would take 3.2 GB.
     Workload(
         "SVC memory", rbf_fit, rows=20_000, multiples=(1,), max_megabytes=1_000

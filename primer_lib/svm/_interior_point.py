@@ -1,4 +1,4 @@
-"""An interior-point method, for small or ill-conditioned problems.
+"""An interior-point method, for planes and for small or awkward problems.
 
 With s the surplus over the margin and ξ the slack, the KKT conditions are::
 
@@ -11,10 +11,10 @@ the last two zeros, and τ shrinks at every step.
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, lstsq
 
 from primer_lib._parameters import require_number
-from primer_lib._typing import Booleans, Floats
+from primer_lib._typing import Floats
+from primer_lib.svm._newton import FeatureSystem, KernelSystem, Solver
 from primer_lib.svm._optimality import constant_suffices
 from primer_lib.svm._problem import DualProblem
 
@@ -22,7 +22,6 @@ MOST_STEPS = 100
 PRECISION = 1e-13
 # A row that misses its margin by this share is not worth a long move.
 DAMPING = 1e-9
-EPS = np.finfo(float).eps
 
 
 def interior_point_steps(problem: DualProblem) -> Iterator[Floats]:
@@ -31,102 +30,101 @@ def interior_point_steps(problem: DualProblem) -> Iterator[Floats]:
     C must be finite. `numpy.linalg.LinAlgError` is raised if K is found not
     to be positive semidefinite.
     """
-    K, y, C, p = problem
+    for alpha, _ in newton_steps(problem, KernelSystem(problem)):
+        yield alpha
+
+
+def newton_steps(
+    problem: DualProblem, system: KernelSystem | FeatureSystem
+) -> Iterator[tuple[Floats, Floats]]:
+    """Yield those α, each with its model: any weights w, and then b."""
+    _, y, C, p = problem
     require_number("C", C, "(0, inf)")
-    n = len(y)
+    n, model = len(y), np.zeros(system.n_weights + 1)
     # An optimum at α = 0 would set no scale to measure the gap against.
     if constant_suffices(problem):
-        yield np.zeros(n)
+        yield np.zeros(n), model
         return
     unit = np.abs(p).max()
-    Q = np.outer(y, y) * np.asarray(K)
-    # Rounding can make a semidefinite Q slightly indefinite.
-    jitter = n * EPS * np.abs(Q.diagonal())
     same_sign = np.where(y > 0, np.sum(y > 0), np.sum(y < 0))
     alpha = C / 2 * same_sign.min() / same_sign
-    excess = Q @ alpha - p
+    excess = system.margins(alpha, model) - p
     # The rows of `room` are α and C − α; those of `price` are s and ξ.
     room = np.array([alpha, C - alpha])
     price = np.maximum([excess, -excess], 0) + unit + np.abs(excess).mean()
-    b, falling = 0.0, np.zeros((2, n), dtype=bool)
+    falling = np.zeros((2, n), dtype=bool)
     for _ in range(MOST_STEPS):
         alpha, gap = room[0], np.sum(room * price)
         if gap <= PRECISION * unit * max(alpha.sum(), 1e-20 * C):
             break
-        factor = _factor(Q + np.diag(jitter + np.sum(price / room, axis=0)))
-        state = (factor, y, Q @ alpha + b * y - p, room, price)
+        solver = system.solver(np.sum(price / room, axis=0), alpha, model)
+        state = (solver, system.margins(alpha, model) - p, room, price)
         # Mehrotra's rule: a trial step towards τ = 0 shows how far to aim.
         d_room, d_price, _, t = _newton_step(*state, np.zeros((2, n)))
         reached = np.sum((room + t * d_room) * (price + t * d_price))
         tau = (reached / gap) ** 3 * gap / (2 * n)
         aim = tau - d_room * d_price
-        d_room, d_price, d_b, t = _newton_step(*state, aim)
+        d_room, d_price, d_model, t = _newton_step(*state, aim)
         # Of each pair, the factor that falls faster is the one bound for 0.
         falling = d_room / room < d_price / price
-        room, price, b = room + t * d_room, price + t * d_price, b + t * d_b
-        yield room[0]
+        room, price = room + t * d_room, price + t * d_price
+        model = model + t * d_model
+        yield room[0], model
     # Where the optimum is not unique, a factor can fall and yet stay large.
     at_bound = falling & (room / room[0].max() < price / unit)
-    yield _on_bounds(Q, problem, room[0], b, at_bound)
+    snapped = np.select(list(at_bound), [0, C], room[0]), model
+    # Rounding can spoil either ending, so each must earn its place.
+    endings = [_on_margins(problem, system, *snapped), snapped]
+    balanced = [(a, m) for a, m in endings if abs(a @ y) <= 1e-8 * a.sum()]
+    yield min(
+        balanced,
+        key=lambda end: _breach(problem, end[0], system.margins(*end)),
+        default=(room[0], model),
+    )
 
 
-def _factor(matrix: Floats) -> tuple[Floats, bool]:
-    """Return the Cholesky factor, or name the reason that there is none."""
-    try:
-        return cho_factor(matrix)
-    except np.linalg.LinAlgError as error:
-        raise np.linalg.LinAlgError(
-            "The interior-point solver needs a positive semidefinite kernel, "
-            "and on these rows this one is not. Use solver='smo'."
-        ) from error
+def _breach(problem: DualProblem, alpha: Floats, margins: Floats) -> float:
+    """Return the most by which a margin is on the wrong side for its α."""
+    excess = margins - problem.p
+    return np.max([excess * (alpha > 0), -excess * (alpha < problem.C)])
 
 
 def _newton_step(
-    factor: tuple[Floats, bool],
-    y: Floats,
-    excess: Floats,
-    room: Floats,
-    price: Floats,
-    aim: Floats,
-) -> tuple[Floats, Floats, float, float]:
+    solver: Solver, excess: Floats, room: Floats, price: Floats, aim: Floats
+) -> tuple[Floats, Floats, Floats, float]:
     """Return the changes that aim at room × price = aim, and a safe length."""
-    push = aim[0] / room[0] - aim[1] / room[1] - excess
-    free_move, per_b = cho_solve(factor, np.column_stack([push, y])).T
-    d_b = y @ (room[0] + free_move) / (y @ per_b)
-    d_room = np.outer([1, -1], free_move - d_b * per_b)
+    d_alpha, d_model = solver(aim[0] / room[0] - aim[1] / room[1] - excess)
+    d_room = np.array([d_alpha, -d_alpha])
     d_price = (aim - price * d_room) / room - price
-    fastest_fall = max(np.max(-d_room / room), np.max(-d_price / price))
-    return d_room, d_price, d_b, 0.99 / max(fastest_fall, 0.99)
+    fastest_fall = -min(np.min(d_room / room), np.min(d_price / price))
+    return d_room, d_price, d_model, 0.99 / max(fastest_fall, 0.99)
 
 
-def _on_bounds(
-    Q: Floats, problem: DualProblem, start: Floats, b: float, at_bound: Booleans
-) -> Floats:
-    """Put multipliers on their bounds, and the free rows on their margins.
+def _on_margins(
+    problem: DualProblem,
+    system: KernelSystem | FeatureSystem,
+    alpha: Floats,
+    model: Floats,
+) -> tuple[Floats, Floats]:
+    """Move the free multipliers so as to put their rows on their margins.
 
-    A free multiplier that meets a bound on the way stays there, and the rest
-    move on. If the result would break α·y = 0, it is safer to return `start`.
+    One that meets a bound on the way stays there, and the rest move on.
     """
-    _, y, C, p = problem
-    alpha = np.select(list(at_bound), [0, C], start)
-    free = np.flatnonzero(~at_bound.any(axis=0))
-    near = 10 * PRECISION * start.max()
-    damping = DAMPING * np.abs(p).max() / start.max()
-    while len(free):
-        curvature = Q[np.ix_(free, free)] + damping * np.eye(len(free))
-        scale = np.abs(curvature).max()
-        system = np.block([[curvature / scale, y[free, None]], [y[free], 0]])
-        shortfall = (p - Q @ alpha - b * y)[free] / scale
-        change = lstsq(system, np.append(shortfall, -alpha @ y), PRECISION)[0]
-        d_alpha, d_b = change[:-1], scale * change[-1]
-        room = np.where(d_alpha < 0, alpha[free], C - alpha[free])
+    _, _, C, p = problem
+    free = (alpha > 0) & (alpha < C)
+    near = 10 * PRECISION * alpha.max()
+    whole_steps = 0
+    # A second whole step mends the rounding error of the first.
+    while free.any() and whole_steps < 2:
+        damping = DAMPING * np.abs(p).max() / alpha.max()
+        solver = system.solver(np.where(free, damping, np.inf), alpha, model)
+        d_alpha, d_model = solver(p - system.margins(alpha, model))
+        room = np.where(d_alpha < 0, alpha, C - alpha)
         blocked = np.abs(d_alpha) > room
         t = np.min(room[blocked] / np.abs(d_alpha[blocked]), initial=1)
-        alpha[free] += t * d_alpha
-        b += t * d_b
-        too_low, too_high = alpha[free] <= near, alpha[free] >= C - near
-        if not (too_low | too_high).any():
-            break
-        alpha[free[too_low]], alpha[free[too_high]] = 0, C
-        free = free[~(too_low | too_high)]
-    return alpha if abs(alpha @ y) <= len(y) * near else start
+        alpha, model = alpha + t * d_alpha, model + t * d_model
+        too_low, too_high = free & (alpha <= near), free & (alpha >= C - near)
+        alpha[too_low], alpha[too_high] = 0, C
+        whole_steps = 0 if (too_low | too_high).any() else whole_steps + 1
+        free &= ~(too_low | too_high)
+    return alpha, model

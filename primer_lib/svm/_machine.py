@@ -1,16 +1,19 @@
 """What the support vector classifier and regressor share."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from primer_lib._base import Estimator
 from primer_lib._kernel_choice import Kernel, choose_kernel, kernel_sums
+from primer_lib._progress import require_verbose
 from primer_lib._scores import linear_scores
 from primer_lib._typing import Floats
 from primer_lib.svm._matrices import KernelMatrix, kernel_matrix
 from primer_lib.svm._problem import DualProblem
-from primer_lib.svm._solve import DualSolution, solve
+from primer_lib.svm._solve import Outcome, solve_fully
 
 
 class KernelMachine(Estimator):
@@ -23,9 +26,13 @@ class KernelMachine(Estimator):
     solver: str
     tol: float
     max_iter: int
+    verbose: int
+    # Each machine's w, where its solver found that more exactly than α can.
+    _found_weights: Sequence[Floats | None] = ()
 
     def _choose_kernel(self, X: Floats) -> None:
         """Fix the kernel, and the origin that its rows are measured from."""
+        require_verbose(self.verbose)
         coef0 = self.coef0
         if coef0 is None:
             # Without lower powers, a quadratic in centred rows could not
@@ -41,13 +48,17 @@ class KernelMachine(Estimator):
     def _matrix(self, X: Floats) -> KernelMatrix:
         return kernel_matrix(self._kernel, X - self._origin)
 
-    def _solve(self, problem: DualProblem) -> DualSolution:
-        return solve(problem, self.solver, tol=self.tol, max_iter=self.max_iter)
+    def _solve(self, problem: DualProblem, verbose: int) -> Outcome:
+        return solve_fully(
+            problem, self.solver, self.tol, self.max_iter, verbose
+        )
 
     def _keep(
-        self, X: Floats, weights: Floats, solutions: list[DualSolution]
+        self, X: Floats, weights: Floats, outcomes: list[Outcome]
     ) -> None:
         """Store the fit, from `weights` with one row for each machine."""
+        solutions = [outcome.solution for outcome in outcomes]
+        self._found_weights = [outcome.w for outcome in outcomes]
         self.support_ = np.flatnonzero(weights.any(axis=0))
         self.support_vectors_ = X[self.support_]
         self.dual_coef_ = weights[:, self.support_]
@@ -65,7 +76,11 @@ class KernelMachine(Estimator):
         if not self._is_linear:
             raise AttributeError("coef_ exists only for the linear kernel.")
         # Since Σ αy = 0, the origin drops out.
-        return self.dual_coef_ @ (self.support_vectors_ - self._origin)
+        W = self.dual_coef_ @ (self.support_vectors_ - self._origin)
+        for machine, w in enumerate(self._found_weights):
+            if w is not None:
+                W[machine] = w
+        return W
 
     def _scores(self, X: ArrayLike) -> Floats:
         """Return f(x) for each row and machine."""

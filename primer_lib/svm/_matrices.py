@@ -6,12 +6,19 @@ from typing import Any, Protocol
 import numpy as np
 
 from primer_lib._kernel_choice import Kernel, evaluate, kernel_sums, row_maker
-from primer_lib._typing import Floats
+from primer_lib._typing import Floats, Integers
+from primer_lib.kernels import linear_kernel
 
 CACHE_BYTES = 400 * 2**20
 # SMO never asks for most rows, so only a small K is worth making whole.
 MOST_ROWS_STORED_WHOLE = 500
 SAMPLE_ROWS = 200
+# The most numbers in a table of features that stands in for K.
+LARGEST_FACTOR = 4_000_000
+NOT_SEMIDEFINITE = (
+    "The interior-point solver needs a positive semidefinite kernel, and on "
+    "these rows this one is not. Use solver='smo'."
+)
 
 
 class KernelMatrix(Protocol):
@@ -65,6 +72,18 @@ class CachedRows:
         )
 
 
+class DotProducts(CachedRows):
+    """K = XXᵀ, which multiplies a vector quickest as X(Xᵀv)."""
+
+    def __init__(self, X: Floats) -> None:
+        super().__init__(linear_kernel, X)
+        # The plain product, without a kernel's checks of X for every row.
+        self._row = lru_cache(self._capacity)(lambda i: X @ X[i])
+
+    def _product(self, v: Floats) -> Floats:
+        return self.X @ (v @ self.X)
+
+
 class Doubled:
     """The matrix [[K, K], [K, K]], for a problem that lists each row twice."""
 
@@ -88,15 +107,63 @@ class Doubled:
         return np.tile(self.K.diagonal(), 2)
 
 
+def sample_rows(n: int) -> Integers:
+    """Return at most `SAMPLE_ROWS` of n row numbers, evenly spaced."""
+    return np.linspace(0, n - 1, min(n, SAMPLE_ROWS)).astype(int)
+
+
 def sample_block(K: KernelMatrix) -> Floats:
-    """Return K for at most `SAMPLE_ROWS` rows, evenly spaced."""
+    """Return K for a sample of its rows."""
     if isinstance(K, Doubled):
         return sample_block(K.K)
-    rows = np.linspace(0, len(K) - 1, min(len(K), SAMPLE_ROWS)).astype(int)
-    return np.array([K[i][rows] for i in rows])
+    rows = sample_rows(len(K))
+    if isinstance(K, CachedRows):
+        return evaluate(K.kernel, K.X[rows], K.X[rows])
+    return np.asarray(K)[np.ix_(rows, rows)]
+
+
+def plane_rows(K: KernelMatrix) -> Floats | None:
+    """Return X, if K was made from it by the linear kernel."""
+    if isinstance(K, Doubled):
+        X = plane_rows(K.K)
+        return None if X is None else np.vstack([X, X])
+    return K.X if isinstance(K, DotProducts) else None
+
+
+def few_features(K: KernelMatrix) -> Floats:
+    """Return a narrow F with FFᵀ = K, by Cholesky's method with pivoting.
+
+    Each new column of F accounts for the row of K that is worst explained so
+    far. A polynomial or a wide RBF on a few features needs only a few.
+    `numpy.linalg.LinAlgError` is raised if K needs too many.
+    """
+    if isinstance(K, Doubled):
+        return np.tile(few_features(K.K), (2, 1))
+    unexplained = np.array(K.diagonal())
+    rounding = 1e-14 * np.abs(unexplained)
+    F = np.zeros((len(K), LARGEST_FACTOR // len(K)), order="F")
+    for rank in range(F.shape[1]):
+        i = (unexplained - rounding).argmax()
+        if unexplained[i] <= rounding[i]:
+            break
+        column = K[i] - F[:, :rank] @ F[i, :rank]
+        F[:, rank] = column / np.sqrt(unexplained[i])
+        unexplained -= F[:, rank] ** 2
+    else:
+        raise np.linalg.LinAlgError(
+            f"On {len(K):,} rows the interior-point solver takes a kernel of "
+            f"at most {F.shape[1]:,} features, and this one has more. Use "
+            "solver='smo'."
+        )
+    block, sample = sample_block(K), F[sample_rows(len(K))]
+    if np.abs(block - sample @ sample.T).max() > 1e-6 * np.abs(block).max():
+        raise np.linalg.LinAlgError(NOT_SEMIDEFINITE)
+    return F[:, :rank]
 
 
 def kernel_matrix(kernel: Kernel, X: Floats) -> KernelMatrix:
-    """Return K for the rows of X: an array if it is small."""
+    """Return K for the rows of X: an array if it is small and not a plane's."""
+    if kernel is linear_kernel:
+        return DotProducts(X)
     rows = CachedRows(kernel, X)
     return np.asarray(rows) if len(X) <= MOST_ROWS_STORED_WHOLE else rows

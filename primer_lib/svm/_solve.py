@@ -14,10 +14,18 @@ from primer_lib._parameters import (
     require_integer,
     require_number,
 )
+from primer_lib._progress import Step, progress
 from primer_lib._typing import Floats
 from primer_lib.svm._ascent import ascent_steps
-from primer_lib.svm._interior_point import interior_point_steps
-from primer_lib.svm._matrices import KernelMatrix, sample_block
+from primer_lib.svm._interior_point import newton_steps
+from primer_lib.svm._matrices import (
+    DotProducts,
+    KernelMatrix,
+    few_features,
+    plane_rows,
+    sample_block,
+)
+from primer_lib.svm._newton import FeatureSystem, KernelSystem
 from primer_lib.svm._optimality import (
     constant_suffices,
     dual_objective,
@@ -54,6 +62,14 @@ class DualSolution(NamedTuple):
     solver: str
 
 
+class Outcome(NamedTuple):
+    """A solution, whether it is optimal, and any weights w found with it."""
+
+    solution: DualSolution
+    converged: bool
+    w: Floats | None
+
+
 def solve(
     problem: DualProblem,
     solver: str = "auto",
@@ -68,10 +84,13 @@ def solve(
 
     Args:
         problem: The problem, with a finite C.
-        solver: "smo", "interior-point", "ascent" or "auto", which takes the
-            interior-point method for up to 200 multipliers, and otherwise
-            SMO, unless that stalls. All but SMO need the whole of K, and
-            refuse more than 4,000 multipliers.
+        solver: "smo", "interior-point", "ascent" or "auto". That takes the
+            interior-point method for up to 200 multipliers, or for the linear
+            kernel of `SVC` or `SVR` on up to 200 features; and otherwise SMO,
+            unless that stalls. Past 4,000 multipliers ascent is refused, and
+            the interior-point method needs a K of low rank. If no solver
+            comes near the optimum there, "auto" raises an error, unless
+            `max_iter` is given.
         tol: SMO stops when the KKT conditions hold to within this, or
             within this share of the largest margin p if that is below 1.
             Ascent stops when the duality gap is tol² of the objective. The
@@ -79,37 +98,49 @@ def solve(
             unless it passes SMO's test or the gap is tol of the objective.
         max_iter: The most steps, or −1 for a limit that suits the solver.
     """
+    return solve_fully(problem, solver, tol, max_iter, verbose=0).solution
+
+
+def solve_fully(
+    problem: DualProblem, solver: str, tol: float, max_iter: int, verbose: int
+) -> Outcome:
+    """Do the work of `solve`, and keep what an estimator needs besides."""
     require_choice("solver", solver, SOLVERS)
     require_number("C", problem.C, "(0, inf)")
     require_number("tol", tol, "(0, inf)")
     require_integer("max_iter", max_iter, at_least=-1)
     n = len(problem.y)
-    if solver in ("interior-point", "ascent") and n > LARGEST_DENSE:
+    if solver == "ascent" and n > LARGEST_DENSE:
         raise ValueError(
-            f"The {solver} solver takes at most {LARGEST_DENSE:,} multipliers, "
+            f"The ascent solver takes at most {LARGEST_DENSE:,} multipliers, "
             f"and this problem has {n:,}. Use solver='smo'."
         )
     if solver != "auto":
-        solution, converged = _run(problem, solver, tol, max_iter)
+        outcome = _run(problem, solver, tol, max_iter, verbose)
     else:
-        solution, converged = _run_best(problem, tol, max_iter)
+        outcome = _run_best(problem, tol, max_iter, verbose)
+    solution, converged, _ = outcome
     if _curves_upwards(problem.K):
         warnings.warn(
             "The kernel is not positive semidefinite on these rows, so the "
             "solver may have stopped at a local optimum, and the duality gap "
             "proves nothing. The linear, polynomial and RBF kernels are safe.",
             ConvergenceWarning,
-            stacklevel=2,
+            stacklevel=3,
         )
-    if not converged:
-        warnings.warn(
-            f"The {solution.solver} solver stopped after {solution.n_iter:,} "
-            f"steps with a duality gap of {solution.gap:.3g}. Standardise the "
-            "features, lower C, or raise max_iter.",
-            ConvergenceWarning,
-            stacklevel=2,
-        )
-    return solution
+    if converged:
+        return outcome
+    stopped = (
+        f"The {solution.solver} solver stopped after {solution.n_iter:,} "
+        f"steps with a duality gap of {solution.gap:.3g}. Standardise the "
+        "features, lower C, or raise max_iter."
+    )
+    # A gap that large leaves the model free to be no better than a guess.
+    is_lost = not abs(solution.gap) <= solution.objective
+    if is_lost and n > LARGEST_DENSE and (solver, max_iter) == ("auto", -1):
+        raise ValueError(stopped)
+    warnings.warn(stopped, ConvergenceWarning, stacklevel=3)
+    return outcome
 
 
 def _curves_upwards(K: KernelMatrix) -> bool:
@@ -123,45 +154,102 @@ def _curves_upwards(K: KernelMatrix) -> bool:
 
 
 def _run_best(
-    problem: DualProblem, tol: float, max_iter: int
-) -> tuple[DualSolution, bool]:
+    problem: DualProblem, tol: float, max_iter: int, verbose: int
+) -> Outcome:
     n = len(problem.y)
-    if SMALL_PROBLEM < n <= LARGEST_DENSE and max_iter == -1:
-        # By n²/50 steps, the interior-point method would have finished.
-        solution, converged = _run(problem, "smo", tol, n * n // 50)
-        if converged:
-            return solution, True
-    if n <= SMALL_PROBLEM or (n <= LARGEST_DENSE and max_iter == -1):
-        with suppress(np.linalg.LinAlgError):  # SMO takes an indefinite K
-            return _run(problem, "interior-point", tol, max_iter)
-    return _run(problem, "smo", tol, max_iter)
+    X = plane_rows(problem.K)
+    equations = n if X is None else min(X.shape)  # in each Newton step
+    if equations > SMALL_PROBLEM:
+        if max_iter != -1:
+            return _run(problem, "smo", tol, max_iter, verbose)
+        # By then, the interior-point method would have finished.
+        patience = equations**2 // 50 if equations <= LARGEST_DENSE else 10 * n
+        outcome = _run(problem, "smo", tol, patience, verbose)
+        if outcome.converged:
+            return outcome
+    with suppress(np.linalg.LinAlgError):  # SMO takes any K
+        return _run(problem, "interior-point", tol, max_iter, verbose)
+    return _run(problem, "smo", tol, max_iter, verbose)
 
 
 def _run(
-    problem: DualProblem, solver: str, tol: float, max_iter: int
-) -> tuple[DualSolution, bool]:
+    problem: DualProblem, solver: str, tol: float, max_iter: int, verbose: int
+) -> Outcome:
     n = len(problem.y)
-    if solver != "smo":
-        problem = problem._replace(K=np.asarray(problem.K))
     # Targets in tiny units would otherwise pass SMO's test before it starts.
     lead = tol * min(np.abs(problem.p).max(), 1.0)
-    steps, limit = {
-        "smo": (smo_steps(problem, lead), max(30_000, 100 * n)),
-        "interior-point": (interior_point_steps(problem), 200),
-        "ascent": (_until_gap(problem, ascent_steps(problem), tol**2), 30_000),
-    }[solver]
-    alpha, n_iter = np.zeros(n), 0
-    for step in islice(steps, limit if max_iter == -1 else max_iter):
-        alpha, n_iter = step, n_iter + 1
-    converged = next(steps, None) is None
+    if solver == "interior-point":
+        return _run_interior_point(problem, tol, lead, max_iter, verbose)
+    if solver == "smo":
+        steps, limit = smo_steps(problem, lead), max(30_000, 100 * n)
+    else:
+        problem = problem._replace(K=np.asarray(problem.K))
+        steps = _until_gap(problem, ascent_steps(problem), tol**2)
+        limit = 30_000
+    limit = limit if max_iter == -1 else max_iter
+    alpha, n_iter, converged = _last(steps, np.zeros(n), limit, verbose)
+    return Outcome(_solution(problem, alpha, n_iter, solver), converged, None)
+
+
+def _run_interior_point(
+    problem: DualProblem, tol: float, lead: float, max_iter: int, verbose: int
+) -> Outcome:
+    K, y, _, p = problem
+    system: KernelSystem | FeatureSystem
+    if (X := plane_rows(K)) is not None:
+        # Along these axes no feature repeats another, and there are at most
+        # as many as there are rows.
+        axes = np.linalg.svd(X, full_matrices=False).Vh
+        system = FeatureSystem(X @ axes.T, y)
+    elif len(y) > LARGEST_DENSE:
+        system = FeatureSystem(few_features(K), y)
+    else:
+        system = KernelSystem(problem)
+    start = np.zeros(len(y)), np.zeros(system.n_weights + 1)
+    limit = None if max_iter == -1 else max_iter
+    steps = newton_steps(problem, system)
+    (alpha, model), n_iter, finished = _last(steps, start, limit, verbose)
+    if finished and isinstance(system, FeatureSystem):
+        alpha = system.sparsest(alpha, problem.C)
+    if X is None or not finished:
+        solution, w = _solution(problem, alpha, n_iter, "interior-point"), None
+    else:
+        w = model[:-1] @ axes
+        # With w known, all that is left is a problem with no features.
+        blank = DotProducts(np.zeros((len(y), 1)))
+        problem = problem._replace(K=blank, p=p - y * (X @ w))
+        has_free_row = np.any((alpha > 0) & (alpha < problem.C))
+        b = float(model[-1]) if has_free_row else offset(problem, alpha)
+        dual = float(p @ alpha - w @ w / 2)
+        gap = float(w @ w / 2 + primal_objective(problem, alpha, b) - dual)
+        solution = DualSolution(alpha, b, dual, gap, n_iter, "interior-point")
+        # Neither test below means anything unless w = Σ αᵢyᵢxᵢ.
+        error = np.linalg.norm(w - (alpha * y) @ X)
+        finished = bool(error <= 1e-6 * np.linalg.norm(alpha @ np.abs(X)))
+    # Rounding in a huge K spoils one test, and a huge C the other.
+    converged = finished and (
+        abs(solution.gap) <= tol * solution.objective
+        or _largest_lead(problem, alpha) <= lead
+    )
+    return Outcome(solution, converged, w)
+
+
+def _last(
+    steps: Iterator[Step], start: Step, limit: int | None, verbose: int
+) -> tuple[Step, int, bool]:
+    """Return the last step allowed, its number, and whether no more remain."""
+    last, count = start, 0
+    for step in progress(islice(steps, limit), verbose, "step"):
+        last, count = step, count + 1
+    return last, count, next(steps, None) is None
+
+
+def _solution(
+    problem: DualProblem, alpha: Floats, n_iter: int, solver: str
+) -> DualSolution:
     b, dual = offset(problem, alpha), dual_objective(problem, alpha)
     gap = primal_objective(problem, alpha, b) - dual
-    if solver == "interior-point":
-        # Rounding in a huge K spoils one test, and a huge C the other.
-        converged = converged and (
-            abs(gap) <= tol * dual or _largest_lead(problem, alpha) <= lead
-        )
-    return DualSolution(alpha, b, dual, gap, n_iter, solver), converged
+    return DualSolution(alpha, b, dual, gap, n_iter, solver)
 
 
 def _largest_lead(problem: DualProblem, alpha: Floats) -> float:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from primer_lib._base import Classifier
 from primer_lib._kernel_choice import Kernel
 from primer_lib._parameters import require_integer
+from primer_lib._progress import progress
 from primer_lib._typing import Floats, Labels
 from primer_lib.svm._machine import KernelMachine
 from primer_lib.svm._optimality import point_roles
@@ -77,6 +78,7 @@ class SVC(Classifier, KernelMachine):
         tol: How nearly the optimum must be reached: see `solve`.
         max_iter: The most steps, or −1 for a limit that suits the solver.
         solver: "auto", "smo", "interior-point" or "ascent": see `solve`.
+        verbose: Whether to show a progress bar.
 
     Attributes:
         classes_: The labels, sorted.
@@ -93,15 +95,15 @@ class SVC(Classifier, KernelMachine):
 
     Differences from scikit-learn:
         `gamma="scale"` is scikit-learn's on centred columns, and with it the
-        polynomial's `coef0` is 1 unless given.
-        `solver`, `dual_objective_`, `duality_gap_` and `roles_` are ours.
-        `max_iter=-1` is a generous limit, not the absence of one. `support_`
-        is in row order, not grouped by class. With more than two classes,
-        `dual_coef_` has a row for each pair, `coef_` and `intercept_` have
-        the opposite sign, and tied votes go to the larger total score, as
-        with `break_ties=True`. `coef0` may be negative only for the sigmoid
-        kernel, and an indefinite kernel brings a warning. There are no
-        probabilities, weights for rows or classes, or precomputed kernels.
+        polynomial's `coef0` is 1 unless given. `solver`, `dual_objective_`,
+        `duality_gap_` and `roles_` are ours. `max_iter=-1` is a generous
+        limit, not the absence of one. `support_` is in row order, not grouped
+        by class. With more than two classes, `dual_coef_` has a row for each
+        pair, `coef_` and `intercept_` have the opposite sign, and tied votes
+        go to the larger total score, as with `break_ties=True`. `coef0` may be
+        negative only for the sigmoid kernel, and an indefinite kernel brings a
+        warning. There are no probabilities, weights for rows or classes,
+        precomputed kernels, or settings of LIBSVM such as `cache_size`.
     """
 
     def __init__(
@@ -115,6 +117,7 @@ class SVC(Classifier, KernelMachine):
         tol: float = 1e-3,
         max_iter: int = -1,
         solver: str = "auto",
+        verbose: int = False,
     ) -> None:
         self.C = C
         self.kernel = kernel
@@ -124,6 +127,7 @@ class SVC(Classifier, KernelMachine):
         self.tol = tol
         self.max_iter = max_iter
         self.solver = solver
+        self.verbose = verbose
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from X, of shape (n, d), and labels y, of shape (n,)."""
@@ -132,20 +136,25 @@ class SVC(Classifier, KernelMachine):
         self._choose_kernel(X)
         pairs = list(combinations(range(len(self.classes_)), 2))
         weights = np.zeros((len(pairs), len(X)))
-        solutions = []
-        for machine, pair in enumerate(pairs):
+        outcomes = []
+        # The bar counts the machines, or the steps of an only machine.
+        has_one = len(pairs) == 1
+        bar = progress(pairs, self.verbose and not has_one, "machine")
+        for machine, pair in enumerate(bar):
             rows = np.isin(classes, pair)
             signs = np.where(classes[rows] == pair[1], 1.0, -1.0)
             K = self._matrix(X[rows])
-            solution = self._solve(classification_problem(K, signs, self.C))
-            weights[machine, rows] = solution.alpha * signs
-            solutions.append(solution)
-        self._keep(X, weights, solutions)
+            problem = classification_problem(K, signs, self.C)
+            outcomes.append(self._solve(problem, self.verbose and has_one))
+            weights[machine, rows] = outcomes[-1].solution.alpha * signs
+        self._keep(X, weights, outcomes)
         self.n_support_ = np.bincount(
             classes[self.support_], minlength=len(self.classes_)
         )
-        if len(pairs) == 1:
-            margins = signs * (K @ weights[0] + solution.b)
+        if has_one:
+            solution, _, w = outcomes[0]
+            scores = K @ weights[0] if w is None else (X - self._origin) @ w
+            margins = signs * (scores + solution.b)
             self.roles_ = point_roles(solution.alpha, margins, self.C)
         return self
 

@@ -12,6 +12,7 @@ from primer_lib._parameters import require_choice, require_number
 from primer_lib._typing import Floats, Integers
 from primer_lib.svm._machine import KernelMachine
 from primer_lib.svm._problem import regression_problem
+from primer_lib.svm._solve import Outcome
 
 # The objective is in the square of the target's unit.
 _LARGEST_TARGET = 1e140
@@ -43,6 +44,7 @@ class SVR(Regressor, KernelMachine):
             units of its spread: see `solve`.
         max_iter: The most steps, or −1 for a limit that suits the solver.
         solver: "auto", "smo", "interior-point" or "ascent": see `solve`.
+        verbose: Whether to show a progress bar.
 
     Attributes:
         C_: The C that was used, as a number.
@@ -83,6 +85,7 @@ class SVR(Regressor, KernelMachine):
         tol: float = 1e-3,
         max_iter: int = -1,
         solver: str = "auto",
+        verbose: int = False,
     ) -> None:
         self.C = C
         self.epsilon = epsilon
@@ -93,6 +96,7 @@ class SVR(Regressor, KernelMachine):
         self.tol = tol
         self.max_iter = max_iter
         self.solver = solver
+        self.verbose = verbose
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Open a pickle. One without `C_` was fitted with plain numbers."""
@@ -114,7 +118,7 @@ class SVR(Regressor, KernelMachine):
         problem = regression_problem(
             self._matrix(X), (y - level) / spread, C / spread, epsilon / spread
         )
-        found = self._solve(problem)
+        found, converged, w = self._solve(problem, self.verbose)
         solution = found._replace(
             alpha=found.alpha / problem.C * C,  # so that a bound stays exact
             b=found.b * spread + level,
@@ -123,7 +127,8 @@ class SVR(Regressor, KernelMachine):
         )
         alpha, alpha_star = solution.alpha.reshape(2, -1)
         weights = alpha - alpha_star
-        self._keep(X, weights[None], [solution])
+        w = None if w is None else w * spread
+        self._keep(X, weights[None], [Outcome(solution, converged, w)])
         self.C_, self.epsilon_ = C, epsilon
         self.roles_ = np.select(
             [weights == 0, np.abs(weights) < C],

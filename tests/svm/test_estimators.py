@@ -173,6 +173,17 @@ def test_a_regressors_roles_match_its_errors(seed, settings):
     assert_array_equal(model.roles_, expected)
 
 
+@pytest.mark.parametrize("verbose", [0, False, 1, True])
+@pytest.mark.parametrize(
+    ("machine", "n_classes", "unit"),
+    [(SVC, 2, "step"), (SVC, 3, "machine"), (SVR, 3, "step")],
+)
+def test_verbose_shows_a_bar(machine, n_classes, unit, verbose, capsys):
+    machine(verbose=verbose).fit(*labelled(0, n_classes)[:2])
+    shown = capsys.readouterr().out
+    assert unit in shown if verbose else shown == ""
+
+
 def test_a_circle_of_wins_goes_to_the_largest_total_score():
     # Class 1 beats 0, class 0 beats 2, and class 2 beats 1 by the most.
     votes = pairwise_votes([[1, -1, 5]], 3)

@@ -198,10 +198,14 @@ def test_finishing_on_the_last_step_allowed_does_not_warn():
     assert_array_equal(limited.alpha, free.alpha)
 
 
-@pytest.mark.parametrize("solver", ["interior-point", "ascent"])
-def test_a_dense_solver_refuses_a_large_problem(solver):
+@pytest.mark.parametrize(
+    ("solver", "limit"),
+    [("interior-point", "at most 4 features"), ("ascent", "at most 4,000")],
+)
+def test_a_dense_solver_refuses_a_large_problem(solver, limit, monkeypatch):
+    monkeypatch.setattr("primer_lib.svm._matrices.LARGEST_FACTOR", 10_000)
     problem = regression_problem(np.eye(2_001), np.arange(2_001), 1, 0.1)
-    with pytest.raises(ValueError, match=r"at most 4,000.*4,002.*smo"):
+    with pytest.raises(ValueError, match=f"{limit}.*smo"):
         solve(problem, solver)
 
 
