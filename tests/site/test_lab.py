@@ -9,6 +9,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Thread
 
 import jupytext
 import pytest
@@ -18,6 +19,10 @@ from primer_lib.course._export import write_notebooks
 
 ROOT = Path(__file__).parents[2]
 PATIENCE = 120_000  # milliseconds, for a machine that is busy with other tests
+NOTEBOOK_SETTINGS = (
+    "lab/user-settings/@jupyterlab/notebook-extension/"
+    "tracker.jupyterlab-settings"
+)
 FORMULA = ".katex, mjx-container"
 DISPLAYED = ".katex-display, mjx-container[display=true]"
 WORDS = f"""box => {{
@@ -32,9 +37,17 @@ both_labs = pytest.mark.parametrize("lab", ["myst", "plain"])
 @contextmanager
 def running_lab(root, state, disabled):
     """Start `tools.lab` on a folder, with no user state; yield its address."""
-    (state / "labconfig").mkdir()
-    settings = {"disabledExtensions": dict.fromkeys(disabled, True)}
-    (state / "labconfig/page_config.json").write_text(json.dumps(settings))
+    settings = {
+        "labconfig/page_config.json": {
+            "disabledExtensions": dict.fromkeys(disabled, True)
+        },
+        # By default a cell out of view is drawn when the machine is idle,
+        # which it never is while other tests run.
+        NOTEBOOK_SETTINGS: {"windowingMode": "none"},
+    }
+    for name, values in settings.items():
+        (state / name).parent.mkdir(parents=True)
+        (state / name).write_text(json.dumps(values))
     token = secrets.token_hex()
     flags = [
         "--no-browser",
@@ -45,9 +58,8 @@ def running_lab(root, state, disabled):
         "--LabApp.extension_manager=readonly",
     ]
     homes = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR")
-    # Nothing reads the log after the address, so it must not fill the pipe.
     with subprocess.Popen(
-        [sys.executable, "-m", "tools.lab", *flags, "--log-level=CRITICAL"],
+        [sys.executable, "-m", "tools.lab", *flags],
         cwd=ROOT,
         env=os.environ | dict.fromkeys(homes, str(state)),
         stderr=subprocess.PIPE,
@@ -58,10 +70,12 @@ def running_lab(root, state, disabled):
                 if address := re.search(r"http://127\.0\.0\.1:\d+", line):
                     break
             assert address, "JupyterLab did not start"
+            # A server whose log has filled the pipe would stop answering.
+            Thread(target=server.stderr.read, daemon=True).start()
             yield f"{address[0]}{{}}?token={token}&reset"
         finally:
             server.terminate()
-            server.communicate()
+            server.wait()
 
 
 @pytest.fixture(scope="module")
@@ -98,8 +112,6 @@ def open_page(labs, root, tab):
 
 def test_moving_a_slider_changes_the_figure(labs, tab):
     tab.set_default_timeout(PATIENCE)
-    # Tall enough for the whole page: JupyterLab omits cells out of view.
-    tab.set_viewport_size({"width": 1200, "height": 2400})
     tab.goto(labs["myst"].format("/lab/tree/book/index.md"))
     tab.get_by_text("Python 3 (ipykernel) | Idle").wait_for()
     tab.get_by_role("menuitem", name="Run", exact=True).click()
