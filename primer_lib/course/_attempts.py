@@ -1,21 +1,34 @@
 """Run a function on one case of an exercise, and compare two results."""
 
+import contextlib
 import copy
+import io
+import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from primer_lib.course._bans import Ban, banned_calls
+
 
 @dataclass(frozen=True)
 class Attempt:
-    """What a call returned or raised, and its arguments after the call."""
+    """What a call returned or raised, and what else it did.
+
+    Attributes:
+        arguments: Its arguments after the call.
+        printed: The start of what it printed.
+        banned: The names of the banned functions that it called.
+    """
 
     result: Any
-    error: Exception | None
+    error: BaseException | None
     arguments: tuple
+    printed: str
+    banned: list[str]
 
     @property
     def is_blank(self) -> bool:
@@ -31,30 +44,76 @@ class Attempt:
         return same(self.result, other.result, rtol, atol)
 
 
-def attempt(function: Callable, case: tuple) -> Attempt:
+def attempt(function: Callable, case: tuple, ban: Ban | None = None) -> Attempt:
     """Call the function on a copy of the case, which later checks reuse."""
     arguments = copy.deepcopy(case)
-    try:
+    result, error, printed = None, None, _FirstPage()
+    with (
         # An overflow shows in the result, and the feedback shows that.
-        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-            return Attempt(_detached(function(*arguments)), None, arguments)
-    except Exception as error:
-        return Attempt(None, error, arguments)
+        warnings.catch_warnings(action="ignore", category=RuntimeWarning),
+        contextlib.redirect_stdout(printed),
+        contextlib.redirect_stderr(printed),
+        _exit_only_raises(),
+    ):
+        try:
+            with banned_calls(ban) as banned:
+                returned = function(*arguments)
+            result = _plain(returned)
+        except (Exception, SystemExit) as raised:
+            error = raised
+    return Attempt(result, error, arguments, printed.getvalue(), banned)
 
 
-def _detached(result: Any) -> Any:
-    """Turn PyTorch's tensors into arrays, even those that record gradients."""
-    if type(result) in (tuple, list):
-        return type(result)(map(_detached, result))
-    return result.detach().numpy() if hasattr(result, "detach") else result
+class _FirstPage(io.StringIO):
+    """Keeps only the start, since an endless loop could fill the memory."""
+
+    def write(self, text: str) -> int:
+        if self.tell() < 10_000:
+            super().write(text)
+        return len(text)
+
+
+@contextlib.contextmanager
+def _exit_only_raises() -> Iterator[None]:
+    """Make `exit()` raise SystemExit, and do nothing else.
+
+    Python's own closes the standard input first. IPython's raises nothing,
+    and asks the shell to shut down.
+    """
+    with contextlib.ExitStack() as undo:
+        undo.callback(setattr, sys, "stdin", sys.stdin)
+        sys.stdin = io.StringIO()
+        ipython = sys.modules.get("IPython")
+        if ipython and (shell := ipython.get_ipython()):
+            # The shell's own attribute hides its class's method.
+            undo.callback(vars(shell).pop, "ask_exit", None)
+            shell.ask_exit = sys.exit
+        yield
+
+
+def _plain(result: Any) -> Any:
+    """Turn PyTorch's and pandas's objects into arrays, in any part."""
+    if isinstance(result, tuple):
+        return tuple(map(_plain, result))
+    if isinstance(result, list | range):
+        return list(map(_plain, result))
+    if hasattr(result, "detach"):  # even a tensor that records gradients
+        return result.detach().numpy()
+    if hasattr(result, "to_numpy"):
+        result = result.to_numpy()
+    if isinstance(result, np.ndarray) and result.dtype == object:
+        # pandas holds text, and columns of mixed types, as Python objects.
+        with contextlib.suppress(ValueError):  # ragged
+            return np.array(result.tolist())
+    return result
 
 
 def same(actual: Any, expected: Any, rtol: float, atol: float) -> bool:
     """Whether two results agree in shape and, within tolerance, in value."""
     if isinstance(expected, tuple | list):
-        parts = actual.tolist() if isinstance(actual, np.ndarray) else actual
+        parts = parts_of(actual)
         return (
-            isinstance(parts, tuple | list | range)
+            parts is not None
             and len(parts) == len(expected)
             and all(
                 same(part, wanted, rtol, atol)
@@ -70,3 +129,10 @@ def same(actual: Any, expected: Any, rtol: float, atol: float) -> bool:
         return bool(np.all(theirs == ours))
     except (TypeError, ValueError):  # ragged, or text in place of numbers
         return False
+
+
+def parts_of(value: Any) -> list | None:
+    """Return the entries of a tuple, a list or an array, or else None."""
+    if isinstance(value, tuple | list):
+        return list(value)
+    return list(value) if isinstance(value, np.ndarray) and value.ndim else None

@@ -3,11 +3,15 @@
 import difflib
 import functools
 import importlib
+import itertools
 import pkgutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from primer_lib.course import exercises
+from primer_lib.course._bans import Ban
 
 
 @dataclass(frozen=True)
@@ -17,12 +21,17 @@ class Exercise:
     Attributes:
         name: What the reader passes to `check`.
         solution: A right answer. Feedback uses the names of its parameters.
-        cases: Tuples of arguments to try.
+        cases: Small tuples of arguments, which are tried first.
         mistakes: What to tell the reader, for each known wrong answer.
+            `cases` must tell these apart.
         planted_bug: The code that a find-the-bug exercise starts from.
             `check` recognises it, but leaves the finding to the reader.
         rtol: The relative error allowed in a number.
         atol: The absolute error allowed in a number.
+        random_case: Draws one more tuple of arguments. It returns None to
+            discard a draw on which two right answers could disagree.
+        draws: How many random cases to try.
+        ban: The calls that an answer may not make.
     """
 
     name: str
@@ -32,6 +41,17 @@ class Exercise:
     planted_bug: Callable | None = None
     rtol: float = 1e-6
     atol: float = 1e-9
+    random_case: Callable[[np.random.Generator], tuple | None] | None = None
+    draws: int = 40
+    ban: Ban | None = None
+
+    def random_cases(self, seed: int) -> list[tuple]:
+        """Return the random cases that this seed gives."""
+        if self.random_case is None:
+            return []
+        rng = np.random.default_rng(seed)
+        drawn = map(self.random_case, itertools.repeat(rng))
+        return list(itertools.islice(filter(None, drawn), self.draws))
 
 
 @functools.cache
@@ -39,6 +59,8 @@ def all_exercises() -> dict[str, Exercise]:
     """Return the exercises of every chapter, by name."""
     found: dict[str, Exercise] = {}
     for chapter in pkgutil.iter_modules(exercises.__path__):
+        if chapter.name.startswith("_"):
+            continue
         module = importlib.import_module(f"{exercises.__name__}.{chapter.name}")
         for exercise in module.EXERCISES:
             if exercise.name in found:

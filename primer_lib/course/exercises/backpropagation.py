@@ -3,10 +3,18 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.random import Generator
 
 from primer_lib._typing import Floats
 from primer_lib.activations import Logistic, ReLU, Tanh, sigmoid
+from primer_lib.course._bans import Ban
 from primer_lib.course._exercise import Exercise
+from primer_lib.course.exercises._cases import (
+    count,
+    measurements,
+    numbers,
+    pick,
+)
 from primer_lib.linear_model import least_squares
 from primer_lib.losses import BinaryCrossEntropy
 from primer_lib.neural_network import backward, forward
@@ -63,6 +71,11 @@ def slipped_gradient(
     return gradient
 
 
+def through_every_point(x: Floats, y: Floats) -> Floats:
+    # A network has one output for each x, and least squares makes it the mean.
+    return np.array([y[x == point].mean() for point in x])
+
+
 def fit_with(g: Callable[[Floats], Floats]) -> Callable:
     """Return `through_every_point` with the activation g."""
 
@@ -72,6 +85,32 @@ def fit_with(g: Callable[[Floats], Floats]) -> Callable:
         return A @ v + c
 
     return fit
+
+
+def random_layer(rng: Generator) -> tuple:
+    n, m, units = count(rng, 1, 8), count(rng, 1, 5), count(rng, 1, 5)
+    inputs = rng.uniform(-0.99, 0.99, size=(n, m)).round(2)
+    return inputs, numbers(rng, m, units), measurements(rng, n, units)
+
+
+def random_pixels(rng: Generator) -> tuple | None:
+    d, m, unit = count(rng, 1, 6), count(rng, 1, 6), pick(rng, 0.01, 1, 10)
+    x, W, b = unit * numbers(rng, d), numbers(rng, d, m), unit * numbers(rng, m)
+    at_a_corner = np.abs(x @ W + b).min() < 1e-6
+    return None if at_a_corner else (x, W, b, numbers(rng, m))
+
+
+def random_network(rng: Generator) -> tuple:
+    n, d, m = count(rng, 1, 10), count(rng, 1, 4), count(rng, 1, 5)
+    y = rng.integers(2, size=n).astype(float)
+    return numbers(rng, n, d), y, numbers(rng, d, m), 2 * numbers(rng, m)
+
+
+def random_points(rng: Generator) -> tuple:
+    # Points any closer would leave sigmoid units too alike to tell apart.
+    x = np.cumsum(rng.choice([1, 1.5, 2], size=count(rng, 4, 30))) - 10
+    x = rng.permutation(np.append(x, rng.choice(x, size=pick(rng, 0, 0, 2))))
+    return x, numbers(rng, len(x))
 
 
 EXERCISES = [
@@ -91,6 +130,7 @@ EXERCISES = [
                 np.array([[1.0, 2, 0], [0, -1, 1], [3, 1, -2], [1, 1, 4]]),
             ),
         ],
+        random_case=random_layer,
         mistakes={
             "The earlier Δ lacks the slope of tanh, 1 − a².": (
                 with_slope(np.ones_like)
@@ -144,6 +184,7 @@ EXERCISES = [
                 np.array([2.0, -3]),
             ),
         ],
+        random_case=random_pixels,
         mistakes={
             "Every unit is counted. One that is switched off has slope 0.": (
                 lambda x, W, b, v: W @ v
@@ -180,6 +221,7 @@ EXERCISES = [
                 np.array([1.0, 3, -2]),
             ),
         ],
+        random_case=random_network,
         planted_bug=slipped_gradient(lambda p, y: (p - y) * p * (1 - p)),
         mistakes={
             "Both slopes are gone. The loss cancels only the last sigmoid's; "
@@ -194,16 +236,22 @@ EXERCISES = [
                 lambda p, y: y - p
             ),
         },
+        ban=Ban(
+            ["primer_lib.*.backward"],
+            "The exercise is to mend this backward pass, not to replace it.",
+        ),
     ),
     Exercise(
         "through_every_point",
-        lambda x, y: y,
+        through_every_point,
         cases=[
             (np.array([0.0, 1, 2, 3]), np.array([0.0, 1, 0, 1])),
             (np.array([-2.0, -1, 0, 1, 3]), np.array([1.0, 3, -2, 4, 0])),
             (np.arange(6.0), np.array([2.0, -1, 3, 0, 4, 1])),
             (np.arange(12.0), np.arange(12.0) % 2),
+            (np.array([0.0, 1, 2, 3, 3]), np.array([0.0, 1, 0, 1, 3])),
         ],
+        random_case=random_points,
         planted_bug=fit_with(lambda z: z**2),
         mistakes={
             "A cube is a polynomial too: every sum of these units is a "
@@ -219,7 +267,11 @@ EXERCISES = [
             "A wave is no polynomial, but the theorem needs free hidden "
             "weights. Here all are 1, so every unit is a mix of sin(x) and "
             "cos(x). Try an activation from the chapter.": fit_with(np.sin),
+            "This is y itself, and no network's prediction: a network gives "
+            "the same output wherever x is the same. Keep the fit, and change "
+            "the activation.": lambda x, y: y,
         },
         atol=1e-6,
+        draws=20,
     ),
 ]

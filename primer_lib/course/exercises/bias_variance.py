@@ -4,9 +4,18 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
+from numpy.random import Generator
 
 from primer_lib._typing import Floats
 from primer_lib.course._exercise import Exercise
+from primer_lib.course.exercises._cases import (
+    count,
+    does_the_work,
+    is_well_conditioned,
+    measurements,
+    numbers,
+    pick,
+)
 from primer_lib.linear_model import LinearRegression
 from primer_lib.metrics import mean_squared_error
 from primer_lib.model_selection import bias_variance_terms
@@ -83,6 +92,30 @@ def split_corrected(predictions: Floats, truth: Floats, y: Floats) -> Terms:
     return bias_squared.mean(), variance.mean(), mean_squared_error(y, truth)
 
 
+def random_weights(rng: Generator) -> tuple:
+    m, n = count(rng, 1, 7), count(rng, 1, 7)
+    truth = measurements(rng, n + m)
+    sigma = pick(rng, 0.0, 0.1, 0.5, 2.0, 7.0)
+    return numbers(rng, m, n), truth[:n], truth[n:], sigma
+
+
+def random_curve(rng: Generator) -> tuple | None:
+    d, m = count(rng, 1, 3), count(rng, 1, 12)
+    n = d + count(rng, 5, 15)
+    X, y = numbers(rng, n + m, d), measurements(rng, n + m)
+    sizes = sorted(
+        rng.permutation(range(d + 1, n + 1))[: count(rng, 1, 4)].tolist()
+    )
+    if not is_well_conditioned(X[: sizes[0]], intercept=True):
+        return None
+    return X[:n], y[:n], X[n:], y[n:], sizes
+
+
+def random_fits(rng: Generator) -> tuple:
+    table = measurements(rng, 2 + count(rng, 2, 10), count(rng, 1, 7))
+    return table[2:], table[0], table[1]
+
+
 EXERCISES = [
     Exercise(
         "exact_terms",
@@ -102,6 +135,7 @@ EXERCISES = [
                 0.5,
             ),
         ],
+        random_case=random_weights,
         mistakes={
             "The bias is averaged and then squared, so misses above and "
             "below cancel. Square first.": lambda V, f, g, sigma: with_bias(
@@ -145,6 +179,7 @@ EXERCISES = [
                 [3, 4, 6],
             ),
         ],
+        random_case=random_curve,
         mistakes={
             "The training error is measured on all of X. Use only the n rows "
             "that the model was fitted to.": partial(curve_on, cut=("fit",)),
@@ -157,6 +192,8 @@ EXERCISES = [
                 lambda *data: one_learning_curve(*data)[::-1]
             ),
         },
+        draws=8,
+        ban=does_the_work("learning_curve"),
     ),
     Exercise(
         "split_error",
@@ -169,6 +206,7 @@ EXERCISES = [
                 np.array([2.0, 3]),
             ),
         ],
+        random_case=random_fits,
         planted_bug=split_against_targets,
         mistakes={
             "Dropping the noise mends the sum, but the first term is still "

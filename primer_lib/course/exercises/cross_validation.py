@@ -4,18 +4,30 @@ import itertools
 from collections.abc import Callable, Iterable
 
 import numpy as np
+from numpy.random import Generator
 
 from primer_lib._typing import Floats, Integers
+from primer_lib.course._bans import Ban
 from primer_lib.course._exercise import Exercise
+from primer_lib.course.exercises._cases import (
+    count,
+    grouping,
+    measurements,
+    pick,
+)
 from primer_lib.model_selection import fold_numbers
-from primer_lib.neighbors import KNeighborsRegressor
-from primer_lib.preprocessing import StandardScaler
+from primer_lib.neighbors import minkowski_distance
 
 Scaling = Callable[[Floats, Floats], tuple[Floats, Floats]]
 
 
 def scaled_like(reference: Floats, *tables: Floats) -> tuple:
-    return tuple(map(StandardScaler().fit(reference).transform, tables))
+    mean, spread = reference.mean(axis=0), reference.std(axis=0)
+    return tuple((X - mean) / np.where(spread, spread, 1) for X in tables)
+
+
+def distances(train: Floats, held: Floats) -> Floats:
+    return minkowski_distance(held[:, None], train)
 
 
 def by_training_rows(train: Floats, held: Floats) -> tuple[Floats, Floats]:
@@ -40,8 +52,7 @@ def predict_folds(
     predictions = np.empty(len(y))
     for j in np.unique(fold):
         train, held = scale(X[fold != j], X[fold == j])
-        model = KNeighborsRegressor(1).fit(train, y[fold != j])
-        predictions[fold == j] = model.predict(held)
+        predictions[fold == j] = y[fold != j][distances(train, held).argmin(1)]
     return predictions
 
 
@@ -82,11 +93,40 @@ def scores_case(k: int, candidates: int, inner_folds: int) -> tuple:
     return inner.round(3), rng.uniform(0.5, 1, size=(k, candidates)).round(3)
 
 
+def random_folds(rng: Generator) -> tuple | None:
+    n, d = count(rng, 7, 24), count(rng, 2, 4)
+    X = np.column_stack([measurements(rng, n) for _ in range(d)])
+    fold = grouping(rng, n, count(rng, 2, 4))
+    for j in np.unique(fold):
+        train, held = X[fold != j], X[fold == j]
+        if len(train) < 3 or np.ptp(train, axis=0).min() == 0:
+            return None
+        nearest = np.sort(distances(*by_training_rows(train, held)), axis=1)
+        if np.isclose(nearest[:, 0], nearest[:, 1]).any():
+            return None
+    return X, measurements(rng, n), fold
+
+
+def random_scores(rng: Generator) -> tuple | None:
+    k, T, inner_folds = count(rng, 2, 5), count(rng, 1, 6), count(rng, 2, 5)
+    origin = pick(rng, 0, -5)  # a score may be minus an error
+    inner = origin + rng.random((k, T, inner_folds)).round(2)
+    if np.isclose(np.diff(np.sort(inner.mean(axis=2))), 0).any():
+        return None
+    return inner, origin + rng.random((k, T)).round(2)
+
+
+def random_sizes(rng: Generator) -> tuple:
+    k = count(rng, 2, 12)
+    return count(rng, k, 60), k
+
+
 EXERCISES = [
     Exercise(
         "out_of_fold",
         out_of_fold,
         cases=[table_case(6, 2), table_case(8, 3), table_case(13, 4)],
+        random_case=random_folds,
         mistakes={
             "The scaler has seen the validation rows. Fit it inside the "
             "loop, to the training rows alone.": (
@@ -112,6 +152,11 @@ EXERCISES = [
                 ]
             ),
         },
+        draws=10,
+        ban=Ban(
+            ["sklearn.pipeline.*"],
+            "This exercise asks you to do without Pipeline.",
+        ),
     ),
     Exercise(
         "nested_score",
@@ -122,6 +167,7 @@ EXERCISES = [
             scores_case(5, 4, 3),
             scores_case(4, 9, 3),
         ],
+        random_case=random_scores,
         mistakes={
             "The outer scores choose the candidate in each fold. They may "
             "only judge it: choose by the inner scores.": (
@@ -154,6 +200,7 @@ EXERCISES = [
         "validation_folds",
         validation_folds,
         cases=[(4, 2), (5, 2), (5, 3), (7, 5), (7, 7), (19, 10)],
+        random_case=random_sizes,
         planted_bug=lambda n, k: runs([n // k] * k, n),
         mistakes={
             "The last fold takes the whole remainder, and can be many times "
@@ -173,5 +220,9 @@ EXERCISES = [
             "These folds are even, but each should be a run of neighbouring "
             "rows.": lambda n, k: [list(range(j, n, k)) for j in range(k)],
         },
+        ban=Ban(
+            ["primer_lib.*", "sklearn.*"],
+            "The exercise is to mend this without calling the library.",
+        ),
     ),
 ]

@@ -3,9 +3,19 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.random import Generator
 
 from primer_lib._typing import Floats, Integers
 from primer_lib.course._exercise import Exercise
+from primer_lib.course.exercises._cases import (
+    NUMPY_ALONE,
+    count,
+    does_the_work,
+    grouping,
+    measurements,
+    pick,
+    whole_numbers,
+)
 
 Split = tuple[int, float]
 
@@ -179,6 +189,41 @@ STILL_WORST = (
     "minimise what is left."
 )
 
+
+def random_groups(rng: Generator) -> tuple:
+    n = count(rng, 2, 30)
+    groups = rng.choice(rng.permutation(12)[: count(rng, 1, 7)], size=n)
+    return groups, rng.choice(rng.permutation(9)[: count(rng, 2, 5)], size=n)
+
+
+def random_feature(rng: Generator) -> tuple:
+    n = count(rng, 2, 25)
+    return (rng.permutation(60)[:n] - 30) / 4, measurements(rng, n)
+
+
+def random_tree(rng: Generator) -> tuple:
+    """Split random leaves, each time into two with no more R between them."""
+    left, right, R = [-1], [-1], [pick(rng, 0.5, 1.0, 40.0)]
+    for _ in range(count(rng, 1, 12)):
+        leaves = [t for t in range(len(R)) if left[t] == -1]
+        t = pick(rng, leaves[-1], pick(rng, *leaves))
+        left[t], right[t] = (len(R) + rng.permutation(2)).tolist()
+        share, kept = pick(rng, 0.2, 0.5, 0.7), pick(rng, 0.5, 0.9, 1)
+        R += [R[t] * kept * share, R[t] * kept * (1 - share)]
+        left, right = [*left, -1, -1], [*right, -1, -1]
+    return left, right, R, R[0] * pick(rng, 0, 0.001, 0.01, 0.03, 0.1, 0.3)
+
+
+def random_node(rng: Generator) -> tuple | None:
+    n, d = count(rng, 4, 16), count(rng, 1, 3)
+    X = whole_numbers(rng, n, d, reach=pick(rng, 2, 3)) / pick(rng, 1, 4)
+    X[:, rng.random(d) < 0.15] = 2
+    y = grouping(rng, n, count(rng, 2, 4))
+    best = sorted(candidates(X, y).values())[:2]
+    is_tied = len(best) == 2 and np.isclose(*best)
+    return None if is_tied else (X, y)
+
+
 EXERCISES = [
     Exercise(
         "information_gain",
@@ -189,6 +234,7 @@ EXERCISES = [
             arrays([0, 1, 2, 0, 1, 1], [0, 1, 2, 1, 1, 0]),
             arrays([7, 3, 3, 9, 7, 7, 3, 7], [5, 2, 2, 5, 8, 5, 8, 2]),
         ],
+        random_case=random_groups,
         mistakes={
             "This is in natural units. Use np.log2 to get bits.": (
                 lambda groups, y: information_gain(groups, y) * np.log(2)
@@ -215,6 +261,7 @@ EXERCISES = [
                 )
             ),
         },
+        ban=NUMPY_ALONE,
     ),
     Exercise(
         "variance_gains",
@@ -224,6 +271,7 @@ EXERCISES = [
             arrays([3.0, 1, 2], [2.0, 7, 1]),
             arrays([0.5, 4, -1, 2, 3], [3.0, 9, 4, 1, 8]),
         ],
+        random_case=random_feature,
         mistakes={
             "The rows are not sorted. Put y in the order of x first.": (
                 lambda x, y: gains_in_order(y)
@@ -252,6 +300,7 @@ EXERCISES = [
             (*LOPSIDED, 0.01),
             (*LOPSIDED, 0.05),
         ],
+        random_case=random_tree,
         mistakes={
             "Nothing is pruned. At each node, take the cheaper of the leaf "
             "and the two branches.": choosing(lambda leaf, branches: branches),
@@ -281,6 +330,7 @@ EXERCISES = [
             arrays([[1.0, 4], [2, 1], [4, 3], [7, 9], [8, 2]], [0, 0, 0, 1, 1]),
             arrays([[7.0, 1], [7, 2], [7, 3], [7, 4]], [0, 0, 1, 1]),
         ],
+        random_case=random_node,
         planted_bug=with_no_empty_case(last_split),
         mistakes={
             STILL_LAST: last_split,
@@ -296,5 +346,6 @@ EXERCISES = [
             "the way to good ones. Return None only if there is no "
             "candidate.": only_if_it_gains,
         },
+        ban=does_the_work("DecisionTreeClassifier"),
     ),
 ]

@@ -3,10 +3,17 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.random import Generator
 
 from primer_lib._typing import Floats, Integers
 from primer_lib.activations import sigmoid
 from primer_lib.course._exercise import Exercise
+from primer_lib.course.exercises._cases import (
+    count,
+    grouping,
+    measurements,
+    pick,
+)
 
 
 def by_leaf(leaf: Integers, values: Floats, summary: Callable) -> Floats:
@@ -75,6 +82,36 @@ def votes(leaf: Integers, y: Integers) -> Floats:
     return np.where(by_leaf(leaf, y.astype(float), np.mean) > 0.5, 1.0, -1.0)
 
 
+RATES = 0.05, 0.3, 0.5, 1.0
+
+
+def random_trees(rng: Generator) -> tuple:
+    n, T = count(rng, 3, 14), count(rng, 1, 6)
+    leaves = [grouping(rng, n, count(rng, 1, min(n, 6))) for _ in range(T)]
+    return np.array(leaves), measurements(rng, n), pick(rng, *RATES)
+
+
+def random_odd_leaves(rng: Generator) -> tuple:
+    # In a leaf of even size, any v between the middle two would be right.
+    sizes = rng.choice([1, 3, 5, 7], size=count(rng, 1, 5))
+    leaf = rng.permutation(np.repeat(np.arange(len(sizes)), sizes))
+    y, F = measurements(rng, 2, len(leaf))
+    return leaf, y, F, pick(rng, *RATES)
+
+
+def random_losses(rng: Generator) -> tuple:
+    changes = rng.integers(-3, 3, size=count(rng, 1, 30))
+    step = pick(rng, 1e-7, 0.01, 0.01)
+    losses = pick(rng, 1, 1, 1e4) * (1 + step * changes.cumsum())
+    return losses, count(rng, 1, 6)
+
+
+def random_labels(rng: Generator) -> tuple:
+    n = count(rng, 3, 25)
+    leaf = grouping(rng, n, count(rng, 1, min(n, 6)))
+    return leaf, grouping(rng, n, 2), pick(rng, *RATES)
+
+
 EXERCISES = [
     Exercise(
         "boost_means",
@@ -92,6 +129,7 @@ EXERCISES = [
                 0.1,
             ),
         ],
+        random_case=random_trees,
         mistakes={
             "The scores start from 0. Start from the mean of y.": (
                 lambda leaves, y, eta: boost_from(0.0, leaves, y, eta)
@@ -132,6 +170,7 @@ EXERCISES = [
                 1.0,
             ),
         ],
+        random_case=random_odd_leaves,
         mistakes={
             "These leaves hold the mean residual, which suits the squared "
             "error and follows an outlier.": (
@@ -167,6 +206,7 @@ EXERCISES = [
             (np.array([4.0, 7, 6, 5, 3, 2]), 2),
             (np.array([8.0, 9, 7, 8, 9, 10, 5, 6, 7, 8, 9, 10, 1]), 4),
         ],
+        random_case=random_losses,
         mistakes={
             "This is a position, counted from 0. losses[0] is the loss with "
             "one stage.": (
@@ -209,6 +249,7 @@ EXERCISES = [
                 0.1,
             ),
         ],
+        random_case=random_labels,
         planted_bug=lambda leaf, y, eta: eta * votes(leaf, y),
         mistakes={
             "The start is mended, but a vote ignores what the scores already "

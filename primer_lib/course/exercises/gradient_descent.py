@@ -3,9 +3,18 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.random import Generator
 
 from primer_lib._typing import Floats, Integers
 from primer_lib.course._exercise import Exercise
+from primer_lib.course.exercises._cases import (
+    count,
+    does_the_work,
+    linear_model,
+    measurements,
+    numbers,
+    pick,
+)
 from primer_lib.linear_model import mse_gradient
 from primer_lib.optimizers import Adam, Momentum, Optimizer, minibatches
 
@@ -85,6 +94,38 @@ def valley(w: Floats) -> Floats:
 FIVE_ROWS = np.array([[0.0, 1], [1, 1], [2, 1], [-1, 1], [3, 1]])
 FIVE_TARGETS = np.array([1.0, 2, 6, 0, 5])
 
+
+def random_epoch(rng: Generator) -> tuple:
+    X, w, _ = linear_model(rng)
+    n, eta = len(X), pick(rng, 0.01, 0.05, 0.2)
+    B = count(rng, 1, n + 2)
+    return X, measurements(rng, n), w, eta, rng.permutation(n), B
+
+
+def random_descent(rng: Generator, scale: float) -> tuple:
+    """Return a gradient of about that scale, a start, η and a step count."""
+    d = count(rng, 1, 4)
+    steepness, centre = scale * rng.integers(1, 9, size=d), numbers(rng, d)
+
+    def gradient(w: Floats) -> Floats:
+        return steepness * (w - centre)
+
+    factors = ", ".join(f"{factor:g}" for factor in steepness)
+    gradient.__doc__ = f"the function w ↦ [{factors}] * (w - {centre.tolist()})"
+    eta = pick(rng, 0.01, 0.05, 0.1)
+    return gradient, measurements(rng, d), eta, count(rng, 1, 30)
+
+
+def random_momentum(rng: Generator) -> tuple:
+    gradient, w, eta, steps = random_descent(rng, 1)
+    return gradient, w, eta, pick(rng, 0.0, 0.3, 0.5, 0.9, 0.99), steps
+
+
+def random_adam(rng: Generator) -> tuple:
+    # Only a tiny gradient shows where the 1e-8 was put.
+    return random_descent(rng, pick(rng, 1e-7, 1, 1, 100))
+
+
 EXERCISES = [
     Exercise(
         "minibatch_epoch",
@@ -104,6 +145,7 @@ EXERCISES = [
                 ([4, 1, 0, 3, 2], 3),
             ]
         ],
+        random_case=random_epoch,
         mistakes={
             "The steps go uphill. Subtract the gradient.": (
                 epoch_with_rate_times(-1)
@@ -134,6 +176,9 @@ EXERCISES = [
                 epoch_of_batch_means
             ),
         },
+        ban=does_the_work(
+            "GradientDescentRegressor", "descend_one_epoch", "gradient_descent"
+        ),
     ),
     Exercise(
         "momentum_descent",
@@ -143,6 +188,7 @@ EXERCISES = [
             (valley, np.array([0.0, 1]), 0.05, 0.9, 3),
             (valley, np.array([5.0, -2]), 0.02, 0.7, 12),
         ],
+        random_case=random_momentum,
         mistakes={
             "This is plain descent: the velocity must carry over from one "
             "step to the next.": (
@@ -172,6 +218,7 @@ EXERCISES = [
                 )
             ),
         },
+        ban=does_the_work("Momentum", "SGD"),
     ),
     Exercise(
         "adam_descent",
@@ -181,6 +228,7 @@ EXERCISES = [
             (valley, np.array([0.0, 1]), 0.1, 1),
             (valley, np.array([5.0, -2]), 0.05, 20),
         ],
+        random_case=random_adam,
         planted_bug=adam_with_powers(lambda t: (1, 1)),
         mistakes={
             "The correction is gone altogether. Both means start at zero, "
@@ -197,5 +245,6 @@ EXERCISES = [
                 adam_with_powers(lambda t: (t + 1, t + 1))
             ),
         },
+        ban=does_the_work("Adam"),
     ),
 ]

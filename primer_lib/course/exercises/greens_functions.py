@@ -1,9 +1,16 @@
 """The exercises of the chapter on convolution and Green's functions."""
 
 import numpy as np
+from numpy.random import Generator
 
 from primer_lib._typing import Floats
 from primer_lib.course._exercise import Exercise
+from primer_lib.course.exercises._cases import (
+    count,
+    measurements,
+    numbers,
+    pick,
+)
 from primer_lib.diffusion import convolve, diffusion_green, poisson_green
 
 
@@ -47,6 +54,19 @@ def with_no_walls(s: Floats) -> Floats:
     return -np.abs(x[:, None] - x) / 2 @ s * dx
 
 
+def random_signal(rng: Generator) -> tuple:
+    n = count(rng, 2, 12)
+    return measurements(rng, n), numbers(rng, n), 2 * count(rng, 0, n - 1) + 1
+
+
+def random_walkers(rng: Generator) -> tuple:
+    return measurements(rng, count(rng, 2, 30)), pick(rng, 0.1, 1.0, 2.5, 40.0)
+
+
+def random_source(rng: Generator) -> tuple:
+    return (measurements(rng, count(rng, 1, 30)),)
+
+
 EXERCISES = [
     Exercise(
         "filter_gradient",
@@ -57,6 +77,7 @@ EXERCISES = [
             (np.array([2.0, -1, 3, 5]), np.array([1.0, 4, -2, 3]), 3),
             (np.array([1.0, 0, 2, -3, 4, 6]), np.arange(1.0, 7), 5),
         ],
+        random_case=random_signal,
         mistakes={
             "The entries are back to front. The weight at offset m "
             "multiplies u[i − m], not u[i + m].": (
@@ -80,6 +101,7 @@ EXERCISES = [
             (np.array([-3.0, 1, 2]), 0.5),
             (np.array([-7.0, -2, -4, 1, -5]), 3.0),
         ],
+        random_case=random_walkers,
         mistakes={
             "The mean square includes the drift. Use the variance, which is "
             "measured from the mean.": (
@@ -110,6 +132,7 @@ EXERCISES = [
             (np.array([1.0, 1, 1, 1]),),
             (np.array([0.0, 3, -1, 2, 5, 0, 1]),),
         ],
+        random_case=random_source,
         planted_bug=with_the_bell,
         mistakes={
             "The sum stands for an integral, so it needs the factor dx.": (

@@ -3,9 +3,18 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.random import Generator
 
 from primer_lib._typing import Floats
 from primer_lib.course._exercise import Exercise
+from primer_lib.course.exercises._cases import (
+    count,
+    measurements,
+    numbers,
+    pick,
+    solved_dual,
+    whole_numbers,
+)
 from primer_lib.kernels import linear_kernel, rbf_kernel, sigmoid_kernel
 from primer_lib.svm import classification_problem, solve
 
@@ -77,11 +86,54 @@ def outcomes(both: int, only_a: int, only_b: int, neither: int) -> tuple:
 LINE = np.array([[1.0], [2], [3]])
 PLANE = np.array([[1.0, 2], [0, -1], [3, 1], [-2, 4]])
 
+
+def random_plane(rng: Generator) -> tuple:
+    return (measurements(rng, count(rng, 1, 8), 2),)
+
+
+def random_machine(rng: Generator) -> tuple | None:
+    X, y, alpha, _, C = solved_dual(rng, [0, 0.25, 0.5, 0.75, 1])
+    queries = numbers(rng, count(rng, 1, 6), X.shape[1])
+    case = X @ X.T, queries @ X.T, y, alpha, C
+    return case if free_rows(alpha, C).any() else None
+
+
+def random_kernel(rng: Generator) -> tuple:
+    X = measurements(rng, count(rng, 1, 9), count(rng, 1, 4))
+    return (X @ X.T,)
+
+
+def random_symmetric(rng: Generator) -> tuple | None:
+    """Draw dot products, and perhaps take a little off along one direction."""
+    n = count(rng, 1, 8)
+    X, v = whole_numbers(rng, n, count(rng, 1, 8)), whole_numbers(rng, n)
+    K = X @ X.T - pick(rng, 0, 0, 0.01, 0.1, 2) * np.outer(v, v)
+    eigenvalues = np.linalg.eigvalsh(K)
+    # How much to allow for rounding is the reader's choice.
+    if 1e-14 < -eigenvalues[0] / max(eigenvalues[-1], 1) < 1e-4:
+        return None
+    return (pick(rng, 0.01, 1, 1, 1e7) * K,)
+
+
+def random_marks(rng: Generator) -> tuple | None:
+    """Draw marks, most of them with a lead of nearly two standard errors."""
+    n = count(rng, 5, 60)
+    kinds = rng.multinomial(n, rng.dirichlet([2, 2, 1, 1]))
+    right_a, right_b = rng.permutation(outcomes(*kinds), axis=1)
+    lead = right_a - right_b
+    error = lead.std(ddof=1) / np.sqrt(n)
+    distance = abs(lead.mean() - 2 * error)
+    is_close = distance < pick(rng, 0.1, 0.1, 0.3) * error
+    is_wanted = is_close or rng.random() < 0.03
+    return (right_a, right_b) if is_wanted and distance > 1e-9 else None
+
+
 EXERCISES = [
     Exercise(
         "quadratic_features",
         quadratic_features,
         cases=[(np.array([[2.0, 3]]),), (PLANE,)],
+        random_case=random_plane,
         mistakes={
             "These are the bare monomials. Expand (1 + x·x′)²: three of its "
             "terms have a factor of 2.": lambda X: weighted_monomials(X, 1, 1),
@@ -108,6 +160,7 @@ EXERCISES = [
             solved([1, 0, 1.5, 2, 4], [1, -1, -1, 1, 1], C=2),
             solved([0.5, 0, 1, 2, 3], [-1, -1, -1, 1, 1], C=50),
         ],
+        random_case=random_machine,
         mistakes={
             "The offset is missing. Subtract the kernel sum of a free support "
             "vector, and add its label.": anchored(free_rows, sign=0),
@@ -137,6 +190,7 @@ EXERCISES = [
             (linear_kernel(PLANE),),
             (rbf_kernel(PLANE, gamma=0.1),),
         ],
+        random_case=random_kernel,
         mistakes={
             "The centre's own squared length is missing. It is the mean of "
             "all of K.": lambda K: distances_to_centre(K) - K.mean(),
@@ -167,6 +221,7 @@ EXERCISES = [
             # Of rank 2, so rounding leaves eigenvalues on both sides of zero.
             (linear_kernel(np.arange(16.0).reshape(8, 2) * 1e4 / 7),),
         ],
+        random_case=random_symmetric,
         planted_bug=lambda K: bool(np.all(K >= 0)),
         mistakes={
             "A diagonal with no negative entry is necessary, but not enough. "
@@ -194,7 +249,11 @@ EXERCISES = [
             outcomes(2, 0, 7, 1),
             outcomes(24, 8, 0, 8),
             outcomes(20, 6, 4, 10),
+            outcomes(4, 4, 0, 2),
+            outcomes(5, 3, 0, 2),
+            outcomes(5, 3, 0, 3),
         ],
+        random_case=random_marks,
         planted_bug=lambda a, b: lead_exceeds(a - b, 2 / len(a)),
         mistakes={
             "This is the spread of one row's lead. The mean of n rows varies "
@@ -211,6 +270,17 @@ EXERCISES = [
             ),
             "A clear lead for B is not one for A. Keep the sign.": (
                 lambda a, b: is_clear_lead(a, b) or is_clear_lead(b, a)
+            ),
+            "The lead must exceed two standard errors, not three.": (
+                lambda a, b: lead_exceeds(a - b, 3 / np.sqrt(len(a)))
+            ),
+            "The lead must exceed two standard errors, not 1.96.": (
+                lambda a, b: lead_exceeds(a - b, 1.96 / np.sqrt(len(a)))
+            ),
+            "The spread divides by n. Keep ddof=1, which divides by n − 1.": (
+                lambda a, b: (
+                    np.mean(a - b) > 2 * np.std(a - b) / np.sqrt(len(a))
+                )
             ),
         },
     ),

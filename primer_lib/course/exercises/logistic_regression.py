@@ -1,10 +1,21 @@
 """The exercises of the chapter on logistic and softmax regression."""
 
 import numpy as np
+from numpy.random import Generator
 
 from primer_lib._typing import Floats, Integers
 from primer_lib.activations import log_sum_exp, one_hot, sigmoid, softmax
+from primer_lib.course._bans import Ban
 from primer_lib.course._exercise import Exercise
+from primer_lib.course.exercises._cases import (
+    NUMPY_ALONE,
+    count,
+    does_the_work,
+    linear_model,
+    numbers,
+    pick,
+    whole_numbers,
+)
 from primer_lib.linear_model import logistic_objective
 
 
@@ -24,6 +35,10 @@ def true_scores(Z: Floats, labels: Integers) -> Floats:
 
 def softmax_loss(Z: Floats, labels: Integers) -> float:
     return float(np.mean(log_sum_exp(Z) - true_scores(Z, labels)))
+
+
+def unshifted_loss(Z: Floats, labels: Integers) -> float:
+    return np.mean(np.log(np.exp(Z).sum(axis=1)) - true_scores(Z, labels))
 
 
 def class_probabilities(Z: Floats) -> Floats:
@@ -64,11 +79,37 @@ MODELS = [
     ),
 ]
 
+
+def random_model(rng: Generator) -> tuple:
+    X, w, b = linear_model(rng)
+    return X, rng.integers(2, size=len(X)).astype(float), w, b
+
+
+def random_step(rng: Generator) -> tuple:
+    lam, eta = pick(rng, 0.0, 0.01, 0.3, 5.0), pick(rng, 0.05, 0.5, 2.0)
+    return *random_model(rng), lam, eta
+
+
+def random_scores(rng: Generator) -> tuple:
+    """Draw rows that may be far from zero, far apart, and widely spread."""
+    n, K = count(rng, 1, 8), count(rng, 2, 7)
+    Z = pick(rng, 1, 1, 10) * numbers(rng, n, K)
+    Z += pick(rng, 0, 3000) * whole_numbers(rng, n, 1, reach=2)
+    Z += pick(rng, 0, 3000) * whole_numbers(rng, n, K, reach=1)
+    return (Z,)
+
+
+def random_labelled_scores(rng: Generator) -> tuple:
+    (Z,) = random_scores(rng)
+    return Z, rng.integers(Z.shape[1], size=len(Z))
+
+
 EXERCISES = [
     Exercise(
         "logistic_gradient",
         logistic_gradient,
         cases=MODELS,
+        random_case=random_model,
         mistakes={
             "The sign is flipped: the error is p − y. This is the gradient "
             "of the log-likelihood, which we would climb.": (
@@ -97,6 +138,7 @@ EXERCISES = [
                 )
             ),
         },
+        ban=does_the_work("logistic_objective"),
     ),
     Exercise(
         "softmax_loss",
@@ -108,7 +150,9 @@ EXERCISES = [
                 np.array([[1000.0, 0, 999], [-2000, -2001, -2002], [1, 2, 3]]),
                 np.array([1, 0, 2]),
             ),
+            (np.array([[3000.0, 0, -3000], [1, 2, 3]]), np.array([1, 0])),
         ],
+        random_case=random_labelled_scores,
         mistakes={
             "The sign is flipped: the loss is minus the log-probability.": (
                 lambda Z, labels: -softmax_loss(Z, labels)
@@ -120,9 +164,7 @@ EXERCISES = [
                 lambda Z, labels: softmax_loss(Z, labels) / Z.shape[1]
             ),
             "exp overflows. Subtract each row's largest score first.": (
-                lambda Z, labels: np.mean(
-                    np.log(np.exp(Z).sum(axis=1)) - true_scores(Z, labels)
-                )
+                unshifted_loss
             ),
             "Only the first term is shifted. Take the true class's score from "
             "the shifted row too, or add the shift back.": (
@@ -134,7 +176,12 @@ EXERCISES = [
                     -np.log(true_scores(softmax(Z), labels)).mean()
                 )
             ),
+            "Subtracting the row's mean still lets a score far above it "
+            "overflow. Subtract the largest.": lambda Z, labels: unshifted_loss(
+                Z - Z.mean(axis=1, keepdims=True), labels
+            ),
         },
+        ban=NUMPY_ALONE,
     ),
     Exercise(
         "class_probabilities",
@@ -143,7 +190,9 @@ EXERCISES = [
             (np.array([[0.0, 1]]),),
             (np.array([[800.0, 801, 799]]),),
             (np.array([[900.0, 0, 902], [-900, -901, -903]]),),
+            (np.array([[2000.0, 1999, -2000]]),),
         ],
+        random_case=random_scores,
         planted_bug=lambda Z: normalised(np.exp(Z)),
         mistakes={
             "One shift serves the whole table, so a row of low scores "
@@ -158,7 +207,19 @@ EXERCISES = [
             "Subtract the largest.": (
                 lambda Z: normalised(np.exp(Z - Z.min(axis=1, keepdims=True)))
             ),
+            "Subtracting the row's mean still lets a score far above it "
+            "overflow. Subtract the largest.": lambda Z: normalised(
+                np.exp(Z - Z.mean(axis=1, keepdims=True))
+            ),
+            "Dividing the scores changes the probabilities. Only a shift "
+            "leaves them as they are.": lambda Z: normalised(
+                np.exp(Z / Z.max(axis=1, keepdims=True))
+            ),
         },
+        ban=Ban(
+            ["*softmax", "*.Softmax.*"],
+            "The exercise is to mend this function without calling softmax.",
+        ),
     ),
     Exercise(
         "penalised_step",
@@ -169,6 +230,7 @@ EXERCISES = [
                 MODELS, [0.5, 2.0, 0.1], [0.1, 0.25, 1.0], strict=True
             )
         ],
+        random_case=random_step,
         planted_bug=lambda X, y, w, b, lam, eta: penalised_step(
             X, y, w, b, -lam, eta
         ),

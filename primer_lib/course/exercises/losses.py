@@ -1,12 +1,20 @@
 """The exercises of the chapter on loss functions."""
 
 import numpy as np
-from scipy.optimize import brentq
+from numpy.random import Generator
 
 from primer_lib._typing import Floats, Integers
 from primer_lib.activations import sigmoid
+from primer_lib.course._bans import Ban
 from primer_lib.course._exercise import Exercise
-from primer_lib.losses import Hinge, Huber
+from primer_lib.course.exercises._cases import (
+    count,
+    linear_model,
+    measurements,
+    pick,
+    whole_numbers,
+)
+from primer_lib.losses import Hinge
 
 
 def pinball(y: Floats, z: Floats, tau: float) -> tuple[Floats, Floats]:
@@ -15,8 +23,10 @@ def pinball(y: Floats, z: Floats, tau: float) -> tuple[Floats, Floats]:
 
 
 def huber_centre(y: Floats, delta: float) -> float:
-    loss = Huber(delta)
-    return brentq(lambda c: loss.gradient(y, c).sum(), y.min(), y.max())
+    # The summed derivative is a straight line from each corner to the next.
+    corners = np.sort(np.append(y - delta, y + delta))
+    pulls = np.clip(corners[:, None] - y, -delta, delta).sum(axis=1)
+    return float(np.interp(0, pulls, corners))
 
 
 def end_away_from_centre(y: Floats, delta: float) -> float:
@@ -37,6 +47,27 @@ def unchecked_hinge(y: Integers, z: Floats) -> float:
     return np.maximum(0, 1 - y * z).mean()
 
 
+def random_predictions(rng: Generator) -> tuple:
+    n = count(rng, 1, 12)
+    y = measurements(rng, n)
+    z = y + pick(rng, 1e-6, 0.1, 1, 10) * whole_numbers(rng, n)
+    return y, z, int(rng.integers(1, 20)) / 20
+
+
+def random_targets(rng: Generator) -> tuple | None:
+    n, unit = count(rng, 2, 20), pick(rng, 0.1, 1, 1, 1000)
+    y = unit * (rng.standard_t(2, size=n).round(2) + pick(rng, 0, 10, -10))
+    delta = unit * pick(rng, 0.2, 0.5, 1.0, 3.0)
+    # With no target within δ of the centre, a whole interval would be best.
+    is_unique = np.abs(y - huber_centre(y, delta)).min() < 0.9 * delta
+    return (y, delta) if is_unique and np.ptp(y) > 0 else None
+
+
+def random_classifier(rng: Generator) -> tuple:
+    X, w, b = linear_model(rng)
+    return X, rng.integers(2, size=len(X)), w, b
+
+
 EXERCISES = [
     Exercise(
         "pinball",
@@ -46,6 +77,7 @@ EXERCISES = [
             (np.array([2.0, -1, 7]), np.array([2.0, 3, 1]), 0.25),
             (np.array([0.0, 4, -3, 8]), np.array([1.5, 2, -6, 9]), 0.5),
         ],
+        random_case=random_predictions,
         mistakes={
             "τ and 1 − τ are swapped: τ is the price of a score too low.": (
                 lambda y, z, tau: pinball(y, z, 1 - tau)
@@ -86,6 +118,7 @@ EXERCISES = [
             (np.array([4.0, -50, 3.5, 1, 3.25, 9]), 0.5),
             (np.array([-7.0, -1, -4, -3]), 100.0),
         ],
+        random_case=random_targets,
         mistakes={
             "This is the mean, which lets every row pull without limit.": (
                 lambda y, delta: y.mean()
@@ -103,7 +136,13 @@ EXERCISES = [
             "The search keeps the wrong half, and runs to an end. A positive "
             "derivative means that c is too high.": end_away_from_centre,
         },
+        rtol=1e-12,
         atol=1e-6,
+        draws=20,
+        ban=Ban(
+            ["scipy.optimize.*", "*.best_constant"],
+            "This exercise asks you to write the bisection.",
+        ),
     ),
     Exercise(
         "mean_hinge",
@@ -128,6 +167,7 @@ EXERCISES = [
                 -1.0,
             ),
         ],
+        random_case=random_classifier,
         planted_bug=lambda X, y, w, b: unchecked_hinge(y, sigmoid(X @ w + b)),
         mistakes={
             "The score is mended, but a row with y = 0 still costs 1 "

@@ -4,9 +4,21 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from numpy.random import Generator
 
 from primer_lib._typing import Floats
 from primer_lib.course._exercise import Exercise
+from primer_lib.course.exercises._cases import (
+    arrays,
+    count,
+    feasible_dual,
+    is_well_conditioned,
+    linear_model,
+    numbers,
+    pick,
+    signs,
+    solved_dual,
+)
 
 Line = tuple[Floats, float]
 
@@ -61,10 +73,6 @@ def ellipse_coverage(X_fit: Floats, X_new: Floats) -> float:
     return share_inside(X_fit, X_new)
 
 
-def arrays(*lists: list) -> tuple:
-    return tuple(np.array(values, dtype=float) for values in lists)
-
-
 def fit_and_new(n: int) -> tuple[Floats, Floats]:
     """Return n rows to fit, and 25 that reach well beyond their ellipse."""
     rng = np.random.default_rng(n)
@@ -79,6 +87,34 @@ SLANTED = [[0, 1], [5, 6], [3, 5], [9, 9]], [-1, 1, 1, 1]
 DIAMOND = [[1, 0], [-1, 0], [0, 1], [0, -1]]
 UNSQUARED = 5.991**2
 
+
+def random_line(rng: Generator) -> tuple | None:
+    X, w, b = linear_model(rng)
+    y = pick(rng, signs(rng, len(X)), np.where(X @ w + b > 0, 1.0, -1.0))
+    scale = pick(rng, 0.01, 1, 100)
+    return (X, y, scale * w, scale * b) if w.any() else None
+
+
+def random_optimum(rng: Generator) -> tuple:
+    return solved_dual(rng, [0, 0, 0.25, 0.5, 0.75])[:3]  # no row is at C
+
+
+def random_multipliers(rng: Generator) -> tuple | None:
+    X, y, alpha, _ = feasible_dual(rng)
+    return (X, y, alpha) if margin_ceiling(X, y, alpha) > 0.01 else None
+
+
+def random_cloud(rng: Generator) -> tuple | None:
+    n, m, axes = count(rng, 4, 20), count(rng, 5, 50), numbers(rng, 2, 2)
+    rows = np.vstack([numbers(rng, n, 2), 2 * numbers(rng, m, 2)]) @ axes
+    X_fit, X_new = np.split(rows.round(2) + 3 * numbers(rng, 2), [n])
+    if not is_well_conditioned(X_fit - X_fit.mean(axis=0)):
+        return None
+    # No row may depend on how many digits of 5.991 are used.
+    within = [share_inside(X_fit, X_new, limit) for limit in (5.989, 5.993)]
+    return (X_fit, X_new) if within[0] == within[1] else None
+
+
 EXERCISES = [
     Exercise(
         "geometric_margin",
@@ -89,6 +125,7 @@ EXERCISES = [
             (*arrays(*FOUR, [4, 0]), -7.0),
             (*arrays([[1, 2, 0], [0, -3, 1]], [1, -1], [1, 2, 2]), 0.5),
         ],
+        random_case=random_line,
         mistakes={
             "This is the least y f(x), which doubles if w and b do. Divide "
             "by the length of w.": lambda X, y, w, b: min(y * (X @ w + b)),
@@ -123,6 +160,7 @@ EXERCISES = [
             arrays(*SLANTED, [0.08, 0, 0.08, 0]),
             arrays([[9], [4], [0]], [1, 1, -1], [0, 0.125, 0.125]),
         ],
+        random_case=random_optimum,
         mistakes={
             "The labels are missing from w. Each row counts with the weight "
             "α times y.": without_labels,
@@ -150,6 +188,7 @@ EXERCISES = [
             arrays(*FOUR, [3, 1, 4, 0]),
             arrays(*SLANTED, [0.6, 0.1, 0.2, 0.3]),
         ],
+        random_case=random_multipliers,
         mistakes={
             "This is the whole distance δ between the two points. A line "
             "between them is within δ/2 of one.": (
@@ -177,6 +216,7 @@ EXERCISES = [
             fit_and_new(6),
             fit_and_new(20),
         ],
+        random_case=random_cloud,
         planted_bug=lambda X_fit, X_new: share_inside(X_fit, X_fit, UNSQUARED),
         mistakes={
             "This counts the rows that the ellipse was fitted to, and it was "

@@ -1,9 +1,17 @@
 """The exercises of the chapter on metrics."""
 
 import numpy as np
+from numpy.random import Generator
 
 from primer_lib._typing import Floats, Integers
 from primer_lib.course._exercise import Exercise
+from primer_lib.course.exercises._cases import (
+    count,
+    does_the_work,
+    grouping,
+    pick,
+    whole_numbers,
+)
 from primer_lib.metrics import confusion_matrix_at_thresholds, roc_auc_score
 
 
@@ -77,6 +85,26 @@ def area_by_position(y: Integers, scores: Floats) -> float:
     return roc_auc_score(y, np.argsort(np.argsort(scores, kind="stable")))
 
 
+def random_matrix(rng: Generator) -> tuple | None:
+    K = count(rng, 2, 7)
+    C = rng.integers(pick(rng, 2, 5, 100), size=(K, K))
+    C[:, rng.random(K) < 0.15] = 0  # classes that are never predicted
+    return (C,) if C.any(axis=1).all() else None
+
+
+def random_scores(rng: Generator) -> tuple:
+    """Draw labels, and scores that often tie and may be very close."""
+    n = count(rng, 2, 30)
+    y = grouping(rng, n, 2)
+    levels = whole_numbers(rng, n, reach=pick(rng, 1, 3, 20)) + y
+    return y, pick(rng, 0, 0.5) + pick(rng, 1e-5, 0.01, 1, 100) * levels
+
+
+def random_costs(rng: Generator) -> tuple:
+    # These costs add up without rounding, so equal totals are exactly equal.
+    return *random_scores(rng), pick(rng, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0, 10.0)
+
+
 EXERCISES = [
     Exercise(
         "macro_f1",
@@ -86,6 +114,7 @@ EXERCISES = [
             (np.array([[69, 6, 1], [23, 12, 1], [0, 2, 57]]),),
             (np.array([[5, 0, 1], [2, 0, 1], [0, 0, 4]]),),
         ],
+        random_case=random_matrix,
         mistakes={
             "This is the F1 of the mean precision and the mean recall. Find "
             "each class's F1 first, and average afterwards.": f1_of_averages,
@@ -122,6 +151,7 @@ EXERCISES = [
                 2.5,
             ),
         ],
+        random_case=random_costs,
         mistakes={
             "The costs are swapped. miss_cost is the price of a false "
             "negative.": (
@@ -151,6 +181,7 @@ EXERCISES = [
             (np.array([1, 0, 0, 1]), np.array([0.7, 0.2, 0.7, 0.9]) * 1e-12),
             (np.array([0, 1, 0, 1, 0, 0]), np.array([2.0, 2, 2, 3, 1, 3])),
         ],
+        random_case=random_scores,
         planted_bug=area_by_position,
         mistakes={
             "A tied pair now counts 0. It should count ½.": (
@@ -167,5 +198,6 @@ EXERCISES = [
                 lambda y, scores: area_under_roc(y, scores.round(8))
             ),
         },
+        ban=does_the_work("ranking_probability", "roc_auc_score"),
     ),
 ]

@@ -4,9 +4,18 @@ import itertools
 from collections.abc import Iterable
 
 import numpy as np
+from numpy.random import Generator
 
 from primer_lib._typing import Floats, Integers, Labels
+from primer_lib.course._bans import Ban
 from primer_lib.course._exercise import Exercise
+from primer_lib.course.exercises._cases import (
+    NUMPY_ALONE,
+    count,
+    measurements,
+    pick,
+    whole_numbers,
+)
 from primer_lib.neighbors import (
     KNeighborsRegressor,
     minkowski_distance,
@@ -45,7 +54,13 @@ def copy_first_match(X: Floats, y: Floats, query: Floats, k: int) -> float:
 
 
 def leave_one_out(X: Floats, y: Floats, k: int) -> Floats:
-    return KNeighborsRegressor(k).fit(X, y).predict(None)
+    return y[nearest_others(X, k)].mean(axis=1)
+
+
+def nearest_others(X: Floats, k: int, p: float = 2) -> Integers:
+    distances = distance_table(X, X, p)
+    np.fill_diagonal(distances, np.inf)
+    return np.argsort(distances, axis=1, kind="stable")[:, :k]
 
 
 def mean_of_ranks(X: Floats, y: Floats, start: int, stop: int) -> Floats:
@@ -88,6 +103,39 @@ def vote_case(distances: list[float], labels: str, k: int) -> tuple:
 _PLANE = np.array([[0.0, 0], [3, 4], [1, 0], [-2, 2], [6, 1]])
 _TARGETS = np.array([2.0, 9, 4, -1, 7])
 
+
+def random_tables(rng: Generator) -> tuple:
+    d, unit = count(rng, 1, 5), pick(rng, 1 / 8, 1, 16)
+    queries = unit * whole_numbers(rng, count(rng, 1, 5), d, reach=9)
+    X = unit * whole_numbers(rng, count(rng, 1, 7), d, reach=9)
+    return queries, X, pick(rng, 1, 1.5, 2, 3, 4, 7)
+
+
+def random_query(rng: Generator) -> tuple | None:
+    n, d = count(rng, 2, 14), count(rng, 1, 4)
+    unit, k = pick(rng, 1 / 16, 1, 16), count(rng, 1, n)
+    X, query = unit * whole_numbers(rng, n, d), unit * whole_numbers(rng, d)
+    X[rng.integers(n, size=pick(rng, 0, 0, 0, 1, 3))] = query
+    distances = np.sort(minkowski_distance(X, query))
+    if k < n and np.isclose(distances[k - 1], distances[k]):
+        return None  # the exercise gives no rule for a tie in k-th place
+    return X, measurements(rng, n), query, k
+
+
+def random_rows(rng: Generator) -> tuple:
+    # NumPy's default sort may keep ties in order on up to 16 rows.
+    n, unit = count(rng, 3, 30), pick(rng, 1 / 8, 1, 1, 1024)
+    X = unit * whole_numbers(rng, n, count(rng, 1, 4))
+    return X, measurements(rng, n), count(rng, 1, n - 1)
+
+
+def random_vote(rng: Generator) -> tuple:
+    n = count(rng, 3, 9)
+    distances = rng.integers(pick(rng, 2, 3, 4), size=n) / 2
+    labels = rng.choice(list(pick(rng, "AB", "ABC", "BDEF")), size=n)
+    return distances, labels, int(rng.integers(1, n + 1))
+
+
 EXERCISES = [
     Exercise(
         "distance_table",
@@ -97,6 +145,7 @@ EXERCISES = [
             (np.array([[1.0, 1], [2, -1]]), _PLANE[:3], 1),
             (np.array([[1.0, 0, 2], [0, 5, 1]]), np.eye(3), 3),
         ],
+        random_case=random_tables,
         mistakes={
             "The table is transposed: it needs one row for each query.": (
                 lambda queries, X, p: distance_table(X, queries, p)
@@ -113,6 +162,16 @@ EXERCISES = [
                 lambda queries, X, p: distance_table(queries, X, p) ** (p / 2)
             ),
         },
+        ban=Ban(
+            [
+                "*.minkowski*",
+                "*nearest_neighbors",
+                "*.cdist",
+                "*.pairwise_distance*",
+                "scipy.spatial.*",
+            ],
+            "This exercise asks for no library distance.",
+        ),
     ),
     Exercise(
         "weighted_prediction",
@@ -128,6 +187,7 @@ EXERCISES = [
             (_PLANE, _TARGETS, np.array([2.0, 1]), 3),
             (_PLANE, _TARGETS, np.array([3.0, 4]), 2),
         ],
+        random_case=random_query,
         mistakes={
             "This is the plain mean. Weigh each neighbour by 1 / distance.": (
                 lambda X, y, query, k: weigh_by_power(X, y, query, k, 0)
@@ -146,6 +206,7 @@ EXERCISES = [
                 lambda X, y, query, k: weighted_prediction(X, y, query, len(X))
             ),
         },
+        ban=NUMPY_ALONE,
     ),
     Exercise(
         "leave_one_out",
@@ -155,7 +216,10 @@ EXERCISES = [
             (np.array([[2.0], [2], [7], [9]]), np.array([1.0, 3, 8, 6]), 1),
             (np.array([[0.0], [1], [2], [5]]), np.array([4.0, 9, 1, 6]), 1),
             (_PLANE, _TARGETS, 2),
+            (np.array([[0.0, 0], [2, 2], [3, 0]]), np.array([1.0, 5, 9]), 1),
+            (_PLANE, _TARGETS, 3),
         ],
+        random_case=random_rows,
         mistakes={
             "Each row is among its own neighbours. Leave it out.": (
                 lambda X, y, k: mean_of_ranks(X, y, 0, k)
@@ -171,7 +235,20 @@ EXERCISES = [
             "The neighbours' targets are added up. Take their mean.": (
                 lambda X, y, k: k * leave_one_out(X, y, k)
             ),
+            "This is the median of the neighbours' targets. Take their mean.": (
+                lambda X, y, k: np.median(y[nearest_others(X, k)], axis=1)
+            ),
+            "This is the Manhattan distance. The Euclidean one squares the "
+            "gaps before adding them.": (
+                lambda X, y, k: y[nearest_others(X, k, p=1)].mean(axis=1)
+            ),
         },
+        ban=Ban(
+            ["*Neighbors*.predict", "*Neighbors*.kneighbors"],
+            "Given no queries, it leaves each row out for you. That is the "
+            "step which this exercise asks you to write.",
+            when=lambda arguments: arguments.get("X", ...) is None,
+        ),
     ),
     Exercise(
         "possible_winners",
@@ -183,6 +260,7 @@ EXERCISES = [
             vote_case([2, 1, 2, 1, 2], "BABAB", 3),
             vote_case([3, 3, 3, 3, 3, 5], "AABCCB", 1),
         ],
+        random_case=random_vote,
         planted_bug=lambda distances, labels, k: leaders(
             labels, [np.argsort(distances, kind="stable")[:k]]
         ),

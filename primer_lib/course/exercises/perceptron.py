@@ -4,9 +4,18 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from numpy.random import Generator
 
 from primer_lib._typing import Floats, Integers
 from primer_lib.course._exercise import Exercise
+from primer_lib.course.exercises._cases import (
+    count,
+    does_the_work,
+    grouping,
+    linear_model,
+    pick,
+    whole_numbers,
+)
 from primer_lib.linear_model import perceptron_steps
 
 Neuron = tuple[Floats, float]
@@ -76,6 +85,30 @@ def train_wrongly(
     return w, b
 
 
+def random_update(rng: Generator) -> tuple:
+    d, unit = count(rng, 1, 5), pick(rng, 1, 0.25, 2**-10)
+    x, w = whole_numbers(rng, d) / 2, unit * whole_numbers(rng, d)
+    b = pick(rng, -w @ x, unit * whole_numbers(rng), unit * whole_numbers(rng))
+    return x, pick(rng, 0, 1), w, float(b), pick(rng, 0.1, 0.5, 1.0, 3.0)
+
+
+def random_hyperplane(rng: Generator) -> tuple | None:
+    X, w, b = linear_model(rng)
+    X *= pick(rng, 0.1, 1, 10)
+    z = X @ w + b
+    y = (z > 0).astype(int)
+    if rng.random() < 0.25:
+        y[rng.integers(len(y))] ^= 1
+    # Rounding would decide the side of a row that lies on the hyperplane.
+    return (X, y, w, b) if np.abs(z).min() > 1e-4 else None
+
+
+def random_training(rng: Generator) -> tuple:
+    n = count(rng, 3, 9)
+    X = whole_numbers(rng, n, count(rng, 1, 3)) / pick(rng, 1, 2)
+    return X, grouping(rng, n, 2), count(rng, 1, 6)
+
+
 EXERCISES = [
     Exercise(
         "perceptron_update",
@@ -89,6 +122,7 @@ EXERCISES = [
             (np.array([1.0, -2]), 0, np.array([3.0, 1]), 2.0, 0.25),
             (np.array([1.0, 4]), 0, np.array([1.0, -1]), 1.0, 2.0),
         ],
+        random_case=random_update,
         mistakes={
             "The sign is flipped: the error is y − ŷ.": (
                 lambda x, y, w, b, eta: perceptron_update(x, y, w, b, -eta)
@@ -133,9 +167,12 @@ EXERCISES = [
             (np.array([[1.0], [4]]), np.array([0, 1]), np.array([1.0]), -2.0),
             (GATES, AND, np.array([2.0, 2]), -3.0),
             (GATES, AND, np.array([4.0, 2]), -5.5),
-            (GATES, AND, np.array([2.0, 1]), -3.0),
+            # A row lies on the hyperplane, exactly, however u is computed.
+            (np.array([[1.0], [4]]), np.array([0, 1]), np.array([1.0]), -1.0),
+            (np.array([[1.0], [4]]), np.array([1, 0]), np.array([-1.0]), 1.0),
             (GATES, AND, np.array([2.0, 2]), -1.0),
         ],
+        random_case=random_hyperplane,
         mistakes={
             "This is R/γ. The bound is its square.": (
                 lambda X, y, w, b: np.sqrt(mistake_bound(X, y, w, b))
@@ -182,6 +219,7 @@ EXERCISES = [
             (GATES, AND, 10),
             (np.arange(-2.0, 4)[:, None], np.array([0, 0, 1, 1, 1, 0]), 4),
         ],
+        random_case=random_training,
         mistakes={
             "These are the last weights. Keep the best ones.": train_neuron,
             "Of equally good weights, this keeps the latest. Replace the "
@@ -210,6 +248,7 @@ EXERCISES = [
             (GATES, np.array([0, 1, 1, 1]), 10),
             (GATES, np.array([1, 1, 1, 0]), 2),
         ],
+        random_case=random_training,
         planted_bug=partial(
             train_wrongly,
             fires=np.greater,
@@ -228,5 +267,6 @@ EXERCISES = [
                 train_wrongly, bias_change=lambda label, error: -error
             ),
         },
+        ban=does_the_work("Perceptron", "perceptron_steps"),
     ),
 ]

@@ -5,9 +5,18 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from numpy.random import Generator
 
 from primer_lib._typing import Floats, Integers
 from primer_lib.course._exercise import Exercise
+from primer_lib.course.exercises._cases import (
+    count,
+    grouping,
+    is_well_conditioned,
+    measurements,
+    numbers,
+    pick,
+)
 from primer_lib.feature_selection import SelectKBest
 from primer_lib.linear_model import LinearRegression
 from primer_lib.metrics import mean_squared_error
@@ -90,6 +99,32 @@ def tables_case(n: int, d: int, k: int) -> tuple:
     return X_train.round(1), y, X_test.round(1), y, k
 
 
+def random_features(rng: Generator) -> tuple | None:
+    n = count(rng, 2, 15)
+    X = np.column_stack([measurements(rng, n) for _ in range(count(rng, 1, 6))])
+    return (X,) if X.std(axis=0).max() > 0.05 else None
+
+
+def random_years(rng: Generator) -> tuple | None:
+    d, years = count(rng, 1, 3), count(rng, 2, 5)
+    calendar = pick(rng, 0, 70, 1995) + rng.integers(1, 4, size=years).cumsum()
+    rows_a_year = [d + count(rng, 2, 4), *rng.integers(1, 5, size=years - 1)]
+    year = rng.permutation(np.repeat(calendar, rows_a_year))
+    X = numbers(rng, len(year), d)
+    if not is_well_conditioned(X[year == year.min()], intercept=True):
+        return None
+    return X, measurements(rng, len(year)), year
+
+
+def random_tables(rng: Generator) -> tuple:
+    n, m, d = count(rng, 9, 16), count(rng, 4, 10), count(rng, 2, 6)
+    classes = pick(rng, 2, 3)
+    y_train, y_test = grouping(rng, n, classes), grouping(rng, m, classes)
+    # Three decimal places, so that no two columns score the same.
+    X = rng.normal(size=(n + m, d)).round(3) * rng.choice([1, 10], size=d)
+    return X[:n], y_train, X[n:], y_test, count(rng, 1, d)
+
+
 EXERCISES = [
     Exercise(
         "distance_shares",
@@ -98,6 +133,7 @@ EXERCISES = [
             (np.array([[1.0, 10], [3, 16], [2, 10]]),),
             (np.array([[5.0, 0, 7], [5, 4, 8], [5, 2, 9], [5, 6, 4]]),),
         ],
+        random_case=random_features,
         mistakes={
             "You used standard deviations. Squared distances add variances.": (
                 lambda X: shares(X.std(axis=0))
@@ -116,6 +152,7 @@ EXERCISES = [
         "forward_errors",
         forward_errors,
         cases=[years_case(1, 2, 3), years_case(70, 71, 74, 75)],
+        random_case=random_years,
         mistakes={
             "The year that you score is among the training rows.": partial(
                 yearly_errors, trains=operator.le
@@ -130,11 +167,13 @@ EXERCISES = [
                 )
             ),
         },
+        draws=10,
     ),
     Exercise(
         "keep_best",
         keep_best,
         cases=[tables_case(4, 2, 1), tables_case(8, 4, 2)],
+        random_case=random_tables,
         planted_bug=each_for_itself,
         mistakes={
             "The columns now match, but the test labels helped to choose "
@@ -142,5 +181,6 @@ EXERCISES = [
             "The columns now match, but the test rows chose them. Fit the "
             "selector to the training rows.": chosen_by_test_rows,
         },
+        draws=15,
     ),
 ]

@@ -4,9 +4,17 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy import nan
+from numpy.random import Generator
 
 from primer_lib._typing import Floats, Labels
 from primer_lib.course._exercise import Exercise
+from primer_lib.course.exercises._cases import (
+    count,
+    does_the_work,
+    measurements,
+    pick,
+    whole_numbers,
+)
 
 
 def encode_categories(seen: Labels, new: Labels) -> Floats:
@@ -61,6 +69,33 @@ def arrays(*lists: list) -> tuple:
     return tuple(map(np.array, lists))
 
 
+WORDS = ["ash", "birch", "elm", "fir", "oak", "pine", "pineapple", "yew"]
+
+
+def random_categories(rng: Generator) -> tuple:
+    known = rng.permutation(WORDS)[: count(rng, 1, 8)].tolist()
+    seen = [pick(rng, *known) for _ in range(count(rng, 1, 15))]
+    return arrays(seen, [pick(rng, *WORDS) for _ in range(count(rng, 1, 8))])
+
+
+def with_gaps(rng: Generator, x: Floats) -> Floats:
+    return np.where(rng.random(len(x)) < pick(rng, 0, 0.3, 0.3, 0.6), nan, x)
+
+
+def random_groups(rng: Generator) -> tuple | None:
+    n = count(rng, 2, 25)
+    x = with_gaps(rng, whole_numbers(rng, n, reach=9) / 2)
+    names = pick(rng, WORDS, [7, 2, 0, 11, 3])[: count(rng, 2, 5)]
+    return None if np.isnan(x).all() else (x, rng.choice(names, size=n))
+
+
+def random_columns(rng: Generator) -> tuple | None:
+    n, m = count(rng, 3, 20), count(rng, 1, 8)
+    train, new = np.split(with_gaps(rng, measurements(rng, n + m)), [n])
+    has_spread = len(np.unique(train[~np.isnan(train)])) > 2
+    return (train, new) if has_spread else None
+
+
 EXERCISES = [
     Exercise(
         "encode_categories",
@@ -71,6 +106,7 @@ EXERCISES = [
             arrays(["red", "blue", "green", "red"], ["red", "red", "blue"]),
             arrays(["y", "x", "z"], ["z", "w", "x", "y", "z"]),
         ],
+        random_case=random_categories,
         mistakes={
             "The columns come from the new rows. A model needs the columns "
             "that it was trained on: take them from seen.": (
@@ -91,6 +127,7 @@ EXERCISES = [
                 lambda seen, new: encode_categories(seen, new).T
             ),
         },
+        ban=does_the_work("OneHotEncoder", "get_dummies"),
     ),
     Exercise(
         "fill_by_group",
@@ -101,6 +138,7 @@ EXERCISES = [
             arrays([1, nan, nan, 4, 9, nan], ["a", "a", "a", "b", "b", "c"]),
             arrays([nan, 3, 8, nan, 5, 40], [2, 7, 2, 7, 7, 7]),
         ],
+        random_case=random_groups,
         mistakes={
             "Every gap gets the median of all the rows. Use its own group's.": (
                 lambda x, groups: with_median_of(x, x)
@@ -128,6 +166,7 @@ EXERCISES = [
             arrays([1, nan, 2, 9], [4.0, 0]),
             arrays([nan, 3, 10, 4, nan, 1], [7, nan, 9, nan]),
         ],
+        random_case=random_columns,
         planted_bug=lambda train, new: scaled_like(
             train, with_median_of(new, new)
         ),

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.random import Generator
 
 from primer_lib._typing import Floats, Integers
 from primer_lib.course._exercise import Exercise
+from primer_lib.course.exercises._cases import count, measurements, numbers
 from primer_lib.metrics import mean_squared_error
 
 Predict = Callable[[Floats], Floats]
@@ -41,6 +43,7 @@ def group_importance(
 
 
 def row_sums(X: Floats) -> Floats:
+    """the function X ↦ X.sum(axis=1)"""
     return X.sum(axis=1)
 
 
@@ -50,6 +53,31 @@ def forest_splits(gains: Floats, shuffles: Integers, m: int) -> Integers:
 
 def best_places(gains: Floats, shuffles: Integers, m: int) -> Integers:
     return np.take_along_axis(gains, shuffles[:, :m], axis=1).argmax(axis=1)
+
+
+def first_times_total(X: Floats) -> Floats:
+    """the function X ↦ X[:, 0] * X.sum(axis=1)"""
+    return X[:, 0] * X.sum(axis=1)
+
+
+def random_forest(rng: Generator) -> tuple:
+    B, n, K = count(rng, 1, 7), count(rng, 1, 6), count(rng, 2, 4)
+    shares = rng.multinomial(4, np.full(K, 1 / K), size=(B, n)) / 4
+    return shares, rng.multinomial(n, np.full(n, 1 / n), size=B)
+
+
+def random_shuffle(rng: Generator) -> tuple:
+    n, d = count(rng, 3, 12), count(rng, 2, 5)
+    X, y = numbers(rng, n, d), measurements(rng, n)
+    columns = rng.permutation(d)[: count(rng, 1, d)].tolist()
+    return first_times_total, X, y, columns, rng.permutation(n)
+
+
+def random_nodes(rng: Generator) -> tuple:
+    nodes, d = count(rng, 1, 8), count(rng, 2, 7)
+    gains = [rng.permutation(50)[:d] / 100 for _ in range(nodes)]  # no ties
+    shuffles = [rng.permutation(d) for _ in range(nodes)]
+    return np.array(gains), np.array(shuffles), count(rng, 1, d)
 
 
 EXERCISES = [
@@ -82,6 +110,7 @@ EXERCISES = [
                 np.array([[0, 3, 0], [0, 1, 2], [2, 0, 1]]),
             ),
         ],
+        random_case=random_forest,
         mistakes={
             "This is a soft vote. Let each tree name one class, then count.": (
                 lambda shares, counts: winners(shares, counts == 0, counts)
@@ -126,6 +155,7 @@ EXERCISES = [
                 np.array([2, 0, 3, 1]),
             ),
         ],
+        random_case=random_shuffle,
         mistakes={
             "The sign is flipped: an error rises where a score falls.": (
                 lambda predict, X, y, columns, order: (
@@ -176,6 +206,7 @@ EXERCISES = [
                 3,
             ),
         ],
+        random_case=random_nodes,
         planted_bug=lambda gains, shuffles, m: forest_splits(
             gains, shuffles[[0] * len(gains)], m
         ),

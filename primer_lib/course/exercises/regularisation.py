@@ -1,9 +1,19 @@
 """The exercises of the chapter on regularisation."""
 
 import numpy as np
+from numpy.random import Generator
 
 from primer_lib._typing import Floats
 from primer_lib.course._exercise import Exercise
+from primer_lib.course.exercises._cases import (
+    count,
+    does_the_work,
+    linear_model,
+    measurements,
+    numbers,
+    pick,
+    whole_numbers,
+)
 from primer_lib.linear_model import Ridge, ridge_solution, soft_threshold
 
 
@@ -52,6 +62,36 @@ LINE = np.array([[1.0], [2], [4]])
 TABLE = np.array([[1.0, 0, 2], [2, 1, -1], [3, 5, 0], [-1, 2, 2]])
 TARGETS = np.array([4.0, -1, 7, 2])
 
+
+def random_table(rng: Generator) -> tuple[Floats, Floats]:
+    """Draw a tall or wide X, whose columns may be dependent, and y."""
+    n, d = count(rng, 2, 10), count(rng, 1, 6)
+    X = numbers(rng, n, d) + pick(rng, 0, 0, 5)
+    X[:, -1] = X[:, pick(rng, 0, -1, -1)]
+    return X, measurements(rng, n)
+
+
+def random_path(rng: Generator) -> tuple:
+    taus = rng.permutation([0.01, 0.1, 0.5, 1, 3, 20, 1000])
+    return *random_table(rng), taus[: count(rng, 1, 5)]
+
+
+def random_step(rng: Generator) -> tuple:
+    X, y = random_table(rng)
+    w = whole_numbers(rng, X.shape[1]) / 4
+    tau, eta = pick(rng, 0.0, 0.5, 3.0, 20.0), pick(rng, 0.01, 0.05, 0.2)
+    return X, y, w, tau, eta
+
+
+def random_ridge(rng: Generator) -> tuple:
+    return *random_table(rng), pick(rng, 0.1, 0.5, 3.0, 50.0)
+
+
+def random_lasso(rng: Generator) -> tuple:
+    X, w, b = linear_model(rng)
+    return X, measurements(rng, len(X)), w, b, pick(rng, 0.0, 0.1, 0.7, 8.0)
+
+
 EXERCISES = [
     Exercise(
         "ridge_by_svd",
@@ -61,6 +101,7 @@ EXERCISES = [
             (TABLE, TARGETS, np.array([0.5, 10])),
             (TABLE[:2], TARGETS[:2], np.array([0.1, 1, 2, 30])),
         ],
+        random_case=random_path,
         mistakes={
             "The table is transposed: give each τ a column.": (
                 lambda X, y, taus: ridge_by_svd(X, y, taus).T
@@ -82,6 +123,7 @@ EXERCISES = [
                 lambda X, y, taus: ridge_by_svd(X, y, len(X) * taus)
             ),
         },
+        ban=does_the_work("Ridge", "ridge_path", "ridge_solution"),
     ),
     Exercise(
         "lasso_step",
@@ -91,6 +133,7 @@ EXERCISES = [
             (TABLE, TARGETS, np.array([0.5, -2, -0.2]), 9.0, 0.02),
             (TABLE, -TARGETS, np.zeros(3), 20.0, 0.01),
         ],
+        random_case=random_step,
         mistakes={
             "The threshold is τ. It must shrink with the step, to ητ.": (
                 lambda X, y, w, tau, eta: lasso_step(X, y, w, tau / eta, eta)
@@ -121,6 +164,7 @@ EXERCISES = [
             (np.arange(4.0)[:, None], np.array([100.0, 102, 104, 106]), 5.0),
             (TABLE, TARGETS, 2.0),
         ],
+        random_case=random_ridge,
         planted_bug=fit_with_penalised_intercept,
         mistakes={
             "The weights are right, but b = ȳ holds only for centred "
@@ -137,6 +181,7 @@ EXERCISES = [
                 lambda X, y, tau: fit_ridge(X, y, 0)
             ),
         },
+        ban=does_the_work("Ridge"),
     ),
     Exercise(
         "lasso_objective",
@@ -145,6 +190,7 @@ EXERCISES = [
             (LINE, np.array([1.0, 3, 2]), np.array([2.0]), 1.0, 0.5),
             (TABLE, TARGETS, np.array([3.0, -4, 0]), -2.0, 3.0),
         ],
+        random_case=random_lasso,
         planted_bug=lambda X, y, w, b, lam: (
             lasso_objective(X, y, w, b, 0) + lam * np.linalg.norm(w)
         ),

@@ -4,9 +4,22 @@ from collections.abc import Callable
 from itertools import islice, pairwise
 
 import numpy as np
+from numpy.random import Generator
 
 from primer_lib._typing import Floats
 from primer_lib.course._exercise import Exercise
+from primer_lib.course.exercises._cases import (
+    NUMPY_ALONE,
+    arrays,
+    count,
+    does_the_work,
+    feasible_dual,
+    number,
+    numbers,
+    pick,
+    signs,
+    solved_dual,
+)
 from primer_lib.svm import (
     ascent_steps,
     classification_problem,
@@ -137,10 +150,6 @@ def climb_until_slow(X: Floats, y: Floats, C: float, tol: float) -> Floats:
     return next(b for a, b in pairwise(steps) if np.abs(b - a).max() <= tol)
 
 
-def arrays(*lists: list) -> tuple:
-    return tuple(np.array(values, dtype=float) for values in lists)
-
-
 FOUR = arrays([[0], [1], [3], [8]], [-1, -1, 1, 1])
 PLANE = arrays([[0, 1], [2, 0], [1, 2], [-1, -1], [2, 2]], [-1, 1, 1, -1, -1])
 # Optimal solutions, each as (X, y, α, b, C).
@@ -169,6 +178,49 @@ SOLVED = [
     ),
 ]
 
+
+def random_gap(rng: Generator) -> tuple:
+    X, y, alpha, C = feasible_dual(rng)
+    return X, y, alpha, number(rng), C
+
+
+def random_pair(rng: Generator) -> tuple | None:
+    X, y, alpha, C = feasible_dual(rng)
+    i, j = rng.permutation(len(y))[:2].tolist()
+    return (X, y, alpha, C, i, j) if (X[i] != X[j]).any() else None
+
+
+def random_optimum(rng: Generator) -> tuple:
+    """Draw X, y, α, b and C, half of the time with no free row."""
+    return solved_dual(rng, pick(rng, [0, 1], [0, 0.25, 0.5, 0.75, 1, 1]))
+
+
+def random_multipliers(rng: Generator) -> tuple:
+    X, y, alpha, _, C = random_optimum(rng)
+    return X, y, alpha, C
+
+
+def random_point(rng: Generator) -> tuple:
+    n, unit = count(rng, 2, 12), pick(rng, 0.1, 1, 1, 1000)
+    y = signs(rng, n)
+    v = numbers(rng, n) + pick(rng, 0, 1, 10 * y, -10 * y)
+    return unit * v, y, unit * pick(rng, 0.5, 1.0, 3.0)
+
+
+def random_climb(rng: Generator) -> tuple | None:
+    X, y, _, C = feasible_dual(rng)
+    tol = pick(rng, 0.01, 0.1, 0.3, 0.5)
+    problem = classification_problem(X @ X.T, y, C)
+    # A longer climb would make the check slow.
+    for alpha in islice(ascent_steps(problem), 40):
+        excess = duality_gap(problem, alpha) - tol * dual_objective(
+            problem, alpha
+        )
+        if excess < 1e-9:
+            return (X, y, C, tol) if excess < -1e-9 else None
+    return None
+
+
 EXERCISES = [
     Exercise(
         "gap_by_row",
@@ -179,6 +231,7 @@ EXERCISES = [
             (*FOUR, np.array([0.1, 0.2, 0.25, 0.05]), -2.0, 0.5),
             (*PLANE, np.array([0.5, 1, 0.75, 0.25, 1]), 0.25, 2.0),
         ],
+        random_case=random_gap,
         mistakes={
             "This is the total. Return one term for each row.": (
                 lambda X, y, a, b, C: gap_by_row(X, y, a, b, C).sum()
@@ -208,6 +261,7 @@ EXERCISES = [
             (*FOUR, np.array([0.1, 0.2, 0.25, 0.05]), 0.5, 1, 0),
             (*PLANE, np.array([0.5, 1, 0.75, 0.25, 1]), 2.0, 2, 4),
         ],
+        random_case=random_pair,
         mistakes={
             "The step goes to the top of the parabola even when that is "
             "outside the box. Limit t first.": unlimited_step,
@@ -228,6 +282,7 @@ EXERCISES = [
         "count_mistakes",
         count_mistakes,
         cases=SOLVED,
+        random_case=random_optimum,
         planted_bug=from_margins(lambda m, a, C: np.sum(a == C)),
         mistakes={
             "This counts every row with slack. A row with a margin between 0 "
@@ -246,6 +301,7 @@ EXERCISES = [
         "find_offset",
         find_offset,
         cases=[(X, y, alpha, C) for X, y, alpha, _, C in SOLVED],
+        random_case=random_multipliers,
         planted_bug=support_mean,
         mistakes={
             "This is right when some row is free. When none is, the mean of "
@@ -261,6 +317,7 @@ EXERCISES = [
                 free_mean_or(lambda *case: 0.0)
             ),
         },
+        ban=does_the_work("offset"),
     ),
     Exercise(
         "nearest_feasible",
@@ -271,6 +328,7 @@ EXERCISES = [
             (*arrays([2, -1, 0.5, 0.25], [1, 1, -1, -1]), 1.5),
             (*arrays([40, -3, 9, 2, -20], [-1, 1, -1, 1, 1]), 15.0),
         ],
+        random_case=random_point,
         planted_bug=lambda v, y, C: np.clip(balanced(v, y), 0, C),
         mistakes={
             "Clipping first only changes which constraint is broken: now the "
@@ -286,6 +344,8 @@ EXERCISES = [
             ),
         },
         atol=1e-6,
+        draws=30,
+        ban=NUMPY_ALONE,
     ),
     Exercise(
         "climb",
@@ -295,6 +355,7 @@ EXERCISES = [
             (*FOUR, 0.05, 0.01),
             (*PLANE, 20.0, 0.01),
         ],
+        random_case=random_climb,
         planted_bug=climb_fixed,
         mistakes={
             "The gap is compared with tol itself. Compare it with tol times "
@@ -302,5 +363,6 @@ EXERCISES = [
             "This stops when α moves slowly, which it can do far from the "
             "optimum. Test the duality gap.": climb_until_slow,
         },
+        draws=15,
     ),
 ]

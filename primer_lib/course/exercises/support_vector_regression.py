@@ -3,10 +3,22 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.random import Generator
 
 from primer_lib._typing import Floats
 from primer_lib.course._exercise import Exercise
-from primer_lib.kernel_ridge import kernel_ridge_solution
+from primer_lib.course.exercises._cases import (
+    arrays,
+    balanced_shares,
+    count,
+    does_the_work,
+    measurements,
+    number,
+    numbers,
+    pick,
+    signs,
+    whole_numbers,
+)
 
 
 def tube_primal(
@@ -59,13 +71,13 @@ def left_out_residuals(K: Floats, y: Floats, tau: float) -> Floats:
     residuals = np.zeros(len(y))
     for i in range(len(y)):
         rest = np.arange(len(y)) != i
-        c, _ = kernel_ridge_solution(K[rest][:, rest], y[rest], tau)
+        c = coefficients(K[rest][:, rest], y[rest], tau)
         residuals[i] = y[i] - K[i, rest] @ c
     return residuals
 
 
 def coefficients(K: Floats, y: Floats, tau: float) -> Floats:
-    return kernel_ridge_solution(K, y, tau)[0]
+    return np.linalg.solve(K + tau * np.eye(len(y)), y)
 
 
 def band_half_width(residuals: Floats, epsilon: float, percent: int) -> float:
@@ -76,10 +88,6 @@ def ranked(values: Floats, percent: int, places: int) -> float:
     """Return the value whose rank is percent% of `places`, rounded up."""
     rank = -(-percent * places // 100)
     return float(np.sort(values)[rank - 1])
-
-
-def arrays(*lists: list) -> tuple:
-    return tuple(np.array(values, dtype=float) for values in lists)
 
 
 def on_a_line(x: list, *lists: list) -> tuple:
@@ -101,6 +109,44 @@ SOLVED = [
     ),
 ]
 
+
+def random_kernel(rng: Generator) -> Floats:
+    X = whole_numbers(rng, count(rng, 2, 9), count(rng, 1, 5)) / 2
+    return X @ X.T
+
+
+def random_optimum(rng: Generator) -> tuple:
+    """Draw c, then place each target where its row's role says it must be."""
+    K = random_kernel(rng)
+    n, C, epsilon = len(K), pick(rng, 0.1, 1.0, 4.0), pick(rng, 0.1, 0.5, 2.0)
+    sides = signs(rng, n)
+    levels = pick(rng, [0, 1], [0, 0.25, 0.5, 1])
+    c = pick(rng, 0, C, C, C, C) * sides * balanced_shares(rng, sides, levels)
+    beyond = (np.abs(c) == C) * rng.integers(1, 30, size=n) / 10
+    inside = epsilon * whole_numbers(rng, n, reach=9) / 10
+    residuals = np.where(c == 0, inside, sides * (epsilon + beyond))
+    return K, K @ c + 3 * number(rng) + residuals, c, C, epsilon
+
+
+def random_model(rng: Generator) -> tuple:
+    K, y, c, C, epsilon = random_optimum(rng)
+    return K, y + numbers(rng, len(y)), c, number(rng), C, epsilon
+
+
+def random_ridge(rng: Generator) -> tuple:
+    K = random_kernel(rng)
+    return K, measurements(rng, len(K)), pick(rng, 0.05, 0.5, 2.0, 30.0)
+
+
+def random_residuals(rng: Generator) -> tuple | None:
+    m, percent = count(rng, 3, 60), pick(rng, 10, 50, 68, 75, 80, 90, 95)
+    rank = percent * (m + 1) / 100
+    # A whole rank is fair only where percent / 100 is exact as a float.
+    if rank > m or (rank.is_integer() and percent % 25):
+        return None
+    return measurements(rng, m), pick(rng, 0.0, 0.1, 2.0), percent
+
+
 EXERCISES = [
     Exercise(
         "tube_primal",
@@ -110,6 +156,7 @@ EXERCISES = [
             (*on_a_line([0, 1, 2], [0, 1, 5], [0, 0, 0]), 1.5, 3.0, 1.0),
             (CHAIN, *arrays([4, -3, 2.25], [1, -1.5, 0.5]), 2.0, 1.5, 0.5),
         ],
+        random_case=random_model,
         mistakes={
             "Only the rows above the tube are charged. Those below have a "
             "slack too.": with_loss(lambda r, e: np.maximum(0, r - e)),
@@ -133,6 +180,7 @@ EXERCISES = [
         "tube_offset",
         tube_offset,
         cases=SOLVED,
+        random_case=random_optimum,
         mistakes={
             "This is right when some row is free. When none is, the mean of "
             "nothing is NaN: use the floors and ceilings.": (
@@ -149,6 +197,7 @@ EXERCISES = [
                 lambda K, y, c, C, epsilon: tube_offset(K, y, c, C, 0)
             ),
         },
+        ban=does_the_work("offset"),
     ),
     Exercise(
         "left_out_residuals",
@@ -158,6 +207,7 @@ EXERCISES = [
             (CHAIN, *arrays([4, -3, 2]), 2.0),
             (*on_a_line([-1, 0, 1, 3], [0, 1, 5, 4]), 0.1),
         ],
+        random_case=random_ridge,
         mistakes={
             "These are the residuals of the fit to all the rows, in which "
             "each row has helped to predict itself.": (
@@ -183,6 +233,7 @@ EXERCISES = [
             (*arrays([2, -0.25, -7, 1, 4, -1.5, 0, 3, -5]), 2.0, 90),
             (*arrays([-6, 0.5, 1, -2, 2.5, -3, 4, 9]), 0.1, 50),
         ],
+        random_case=random_residuals,
         planted_bug=lambda r, epsilon, percent: epsilon * percent / 100,
         mistakes={
             "ε was chosen, not measured. Use the residuals.": (

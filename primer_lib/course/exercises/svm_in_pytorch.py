@@ -8,10 +8,21 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from scipy.special import expit
+from numpy.random import Generator
 
 from primer_lib._typing import Floats
+from primer_lib.activations import sigmoid
 from primer_lib.course._exercise import Exercise
+from primer_lib.course.exercises._cases import (
+    count,
+    does_the_work,
+    feasible_dual,
+    linear_model,
+    number,
+    numbers,
+    pick,
+    signs,
+)
 
 Line = tuple[Floats, float]
 
@@ -19,7 +30,7 @@ Line = tuple[Floats, float]
 def logistic_autograd(
     w: Floats, b: float, X: Floats, y: Floats, C: float
 ) -> Line:
-    pull = C * y * expit(-y * (X @ w + b))
+    pull = C * y * sigmoid(-y * (X @ w + b))
     return w - pull @ X, -pull.sum()
 
 
@@ -107,7 +118,17 @@ def descend_safely(X: Floats, y: Floats, c: float, steps: int) -> Line:
 
 
 def fit_any_size(X: Floats, y: Floats, c: float) -> Line:
-    return descend_safely(X, y, c, 1500)
+    """Fit the rows that have slack by ridge, until they stay the same rows."""
+    A = np.column_stack([X, np.ones(len(y))])
+    penalty = np.diag([(1 - c) / (2 * c)] * X.shape[1] + [0])
+    has_slack = np.full(len(y), True)
+    for _ in range(100):
+        rows, labels = A[has_slack], y[has_slack]
+        line = np.linalg.solve(rows.T @ rows + penalty, rows.T @ labels)
+        before, has_slack = has_slack, y * (A @ line) < 1
+        if np.array_equal(before, has_slack):
+            return line[:-1], line[-1]
+    raise RuntimeError("The rows that have slack do not settle.")
 
 
 LINE = np.array([[-1.0], [2]]), np.array([-1.0, 1])
@@ -120,6 +141,37 @@ MIXED = (
     np.array([-1.0, -1, -1, -1, 1, 1, 1, 1]),
 )
 
+
+def random_line(rng: Generator) -> tuple:
+    X, w, b = linear_model(rng)
+    if rng.random() < 0.2:  # margins at which exp overflows
+        X, w, b = np.sign(X), 1000 * np.sign(w), 500.0
+    return w, b, X, signs(rng, len(X)), pick(rng, 0.1, 1.0, 3.0)
+
+
+def random_certificate(rng: Generator) -> tuple:
+    X, y, alpha, _ = feasible_dual(rng)
+    C = pick(rng, 0.1, 1.0, 9.0)  # the squared hinge puts no ceiling on α
+    return numbers(rng, X.shape[1]), number(rng), alpha, X, y, C
+
+
+def random_descent(rng: Generator) -> tuple:
+    X, _, _ = linear_model(rng)
+    c, rate = pick(rng, 0.1, 0.5, 0.9), pick(rng, 0.2, 0.5) / len(X)
+    return X, signs(rng, len(X)), c, rate, count(rng, 1, 12)
+
+
+def random_data_set(rng: Generator) -> tuple:
+    """Draw many rows, which make the bowl steep.
+
+    The classes overlap, which keeps it round, so that descent is quick.
+    """
+    n, d = pick(rng, 300, 3000, 10_000), count(rng, 2, 3)
+    y = signs(rng, n)
+    X = numbers(rng, n, d) + np.outer(y, numbers(rng, d).clip(-1, 1)) / 4
+    return X, y, pick(rng, 0.2, 0.5, 0.9)
+
+
 EXERCISES = [
     Exercise(
         "logistic_autograd",
@@ -129,6 +181,7 @@ EXERCISES = [
             (np.array([1.0, -0.5]), -1.0, *PLANE, 9.0),
             (np.array([-400.0]), 0.5, *LINE, 2.0),
         ],
+        random_case=random_line,
         mistakes={
             "The penalty ½‖w‖² is missing.": without_penalty,
             "The offset b is penalised. Only w should be.": (
@@ -152,6 +205,9 @@ EXERCISES = [
                 )
             ),
         },
+        # An answer may use single precision, which is PyTorch's default.
+        rtol=1e-4,
+        atol=1e-4,
     ),
     Exercise(
         "squared_hinge_gap",
@@ -161,6 +217,7 @@ EXERCISES = [
             (np.array([2.0]), -0.5, np.array([3.0, 3]), *LINE, 0.5),
             (np.ones(2), -2.0, np.array([0.5, 1, 0.75, 0.25, 1]), *PLANE, 9.0),
         ],
+        random_case=random_certificate,
         mistakes={
             "This D is that of the plain hinge. Subtract Σα²/(4C) from it.": (
                 lambda w, b, a, X, y, C: (
@@ -190,6 +247,7 @@ EXERCISES = [
             (*LINE, 0.5, 0.1, 2),
             (*PLANE, 0.9, 0.02, 10),
         ],
+        random_case=random_descent,
         planted_bug=partial(descend, keep_w=True, keep_b=True),
         mistakes={
             "The gradient of w is cleared, but that of b still piles up.": (
@@ -203,6 +261,7 @@ EXERCISES = [
                 lambda X, y, c, rate, steps: descend(X, y, c, rate, 0)
             ),
         },
+        draws=20,
     ),
     Exercise(
         "fit_any_size",
@@ -212,6 +271,7 @@ EXERCISES = [
             (np.tile(MIXED[0], (5, 1)), np.tile(MIXED[1], 5), 0.9),
             (4 * MIXED[0], MIXED[1], 0.8),
         ],
+        random_case=random_data_set,
         planted_bug=lambda X, y, c: descend(X, y, c, 0.01, 200),
         mistakes={
             "Averaging the losses alone changes the problem: it divides C by "
@@ -230,5 +290,7 @@ EXERCISES = [
             ),
         },
         atol=1e-4,
+        draws=4,
+        ban=does_the_work("solve_primal"),
     ),
 ]

@@ -3,10 +3,17 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.random import Generator
 
 from primer_lib._typing import Floats
 from primer_lib.activations import ReLU, softmax
 from primer_lib.course._exercise import Exercise
+from primer_lib.course.exercises._cases import (
+    count,
+    measurements,
+    numbers,
+    pick,
+)
 from primer_lib.neural_network import EarlyStopping, forward
 
 
@@ -67,6 +74,39 @@ TWO_LAYERS = [
     (np.array([[1.0, 0], [-1, 2], [0.5, -1]]), np.array([0.5, -0.5])),
 ]
 
+
+def random_layer(rng: Generator) -> tuple | None:
+    n, m, units = count(rng, 2, 10), count(rng, 1, 5), count(rng, 1, 5)
+    A, W = measurements(rng, n, m), numbers(rng, m, units)
+    return (A, W) if (A @ W).std(axis=0).min() > 0.05 else None
+
+
+def random_mask(rng: Generator) -> tuple:
+    n, m, units = count(rng, 1, 7), count(rng, 1, 5), count(rng, 1, 4)
+    A, p = np.maximum(0, numbers(rng, n, m)), pick(rng, 0.0, 0.1, 0.3, 0.5, 0.8)
+    is_kept = rng.random((n, m)) >= p
+    return A, is_kept, p, numbers(rng, m, units), numbers(rng, n, units)
+
+
+def random_network(rng: Generator) -> tuple:
+    d, m, K = count(rng, 1, 4), count(rng, 1, 5), count(rng, 2, 4)
+    layers = [
+        (numbers(rng, d, m), numbers(rng, m)),
+        (numbers(rng, m, K), numbers(rng, K)),
+    ]
+    return (
+        2 * numbers(rng, count(rng, 1, 6), d),
+        layers,
+        pick(rng, 0.1, 0.5, 0.7),
+    )
+
+
+def random_run(rng: Generator) -> tuple:
+    epochs, d = count(rng, 1, 15), count(rng, 1, 4)
+    losses = pick(rng, 0.001, 1, 1000) * (1 + rng.permutation(50)[:epochs])
+    return numbers(rng, d), numbers(rng, epochs, d), losses
+
+
 EXERCISES = [
     Exercise(
         "standardised_layer",
@@ -82,6 +122,7 @@ EXERCISES = [
                 np.array([[0.1, 2, -1], [0.3, -4, 0]]),
             ),
         ],
+        random_case=random_layer,
         mistakes={
             "This divides by the variance. Scaling the weights by c scales "
             "the variance by c², so divide by its root.": rescaled_by(
@@ -130,6 +171,7 @@ EXERCISES = [
                 np.array([[2.0], [-1]]),
             ),
         ],
+        random_case=random_mask,
         mistakes={
             "The units that are kept must be divided by 1 − p, as they were "
             "going forward.": with_masks(lambda kept, p: (kept, kept)),
@@ -162,6 +204,7 @@ EXERCISES = [
             (np.array([[0.0, 1], [2, -1]]), TWO_LAYERS, 0.2),
             (np.array([[1.0, 1], [-1, 0], [3, 2]]), TWO_LAYERS, 0.8),
         ],
+        random_case=random_network,
         planted_bug=scaled_prediction(lambda p: 1 - p),
         mistakes={
             "Dividing by 1 − p makes up for dropped units, and here none is "
@@ -186,6 +229,7 @@ EXERCISES = [
                 np.array([4.0, 2, 3, 1, 1.5]),
             ),
         ],
+        random_case=random_run,
         planted_bug=lambda theta, moves, losses: theta + moves.sum(axis=0),
         mistakes={
             "These are the weights from before the best epoch. Copy them "

@@ -3,10 +3,19 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.random import Generator
 
 from primer_lib._typing import Floats
 from primer_lib.activations import Tanh
 from primer_lib.course._exercise import Exercise
+from primer_lib.course.exercises._cases import (
+    arrays,
+    count,
+    does_the_work,
+    is_well_conditioned,
+    numbers,
+    pick,
+)
 from primer_lib.kernel_approximation import RBFSampler
 from primer_lib.linear_model import ridge_solution
 from primer_lib.wide_models import reservoir_states, tangent_kernel
@@ -63,7 +72,8 @@ def without_hidden_biases(u: Floats, c: Floats, v: Floats, x: Floats) -> Floats:
 def random_feature_prediction(
     X: Floats, y: Floats, queries: Floats, p: int, seed: int
 ) -> Floats:
-    sampler = RBFSampler(n_components=p, random_state=seed).fit(X)
+    rng = np.random.default_rng(seed)
+    sampler = RBFSampler(n_components=p, random_state=rng).fit(X)
     w = ridge_solution(sampler.transform(X), y, 0.1)
     return sampler.transform(queries) @ w
 
@@ -87,8 +97,27 @@ def with_the_next_seed(
     return second.fit_transform(queries) @ w
 
 
-def arrays(*lists: list) -> tuple:
-    return tuple(np.array(values, dtype=float) for values in lists)
+def random_features(rng: Generator) -> tuple | None:
+    Phi = numbers(rng, count(rng, 1, 7), count(rng, 1, 7))
+    case = pick(rng, 0.1, 1, 10) * Phi, pick(rng, 0.0, 0.01, 0.5, 8.0)
+    return case if is_well_conditioned(Phi) else None
+
+
+def random_reservoir(rng: Generator) -> tuple:
+    n, d, p = count(rng, 1, 12), count(rng, 1, 4), count(rng, 1, 5)
+    W = numbers(rng, p, p) / 2
+    return numbers(rng, p, d), W, numbers(rng, p), numbers(rng, n, d)
+
+
+def random_network(rng: Generator) -> tuple:
+    u, c, v = numbers(rng, 3, count(rng, 1, 8))
+    return u, c, v, 2 * numbers(rng, count(rng, 1, 6))
+
+
+def random_queries(rng: Generator) -> tuple:
+    n, m, d = count(rng, 2, 10), count(rng, 1, 6), count(rng, 1, 3)
+    X, y, queries = numbers(rng, n, d), numbers(rng, n), numbers(rng, m, d)
+    return X, y, queries, count(rng, 1, 60), count(rng, 0, 999)
 
 
 EXERCISES = [
@@ -103,6 +132,7 @@ EXERCISES = [
             (*arrays([[1, 0, 2], [-1, 3, 1]]), 0.0),
             (*arrays([[1, 2], [0, 1], [3, -1]]), 0.5),
         ],
+        random_case=random_features,
         mistakes={
             "The penalty is ignored. Ridge replaces each 1/s by s/(s² + τ).": (
                 summing(lambda s, tau: 1 / s**2)
@@ -136,6 +166,7 @@ EXERCISES = [
                 [[1, 0], [-1, 2], [0.5, 0.5], [0, -1]],
             ),
         ],
+        random_case=random_reservoir,
         mistakes={
             "Each state ignores the one before. Carry h from step to step.": (
                 lambda W_in, W, b, X: echo_states(W_in, 0 * W, b, X)
@@ -154,6 +185,7 @@ EXERCISES = [
                 last_state_only
             ),
         },
+        ban=does_the_work("reservoir_states"),
     ),
     Exercise(
         "shallow_tangent_kernel",
@@ -163,6 +195,7 @@ EXERCISES = [
             arrays([1, -0.5], [0, 1], [2, -1], [0.5, -2]),
             arrays([0.3, -1, 2], [1, 0.2, -0.4], [-1, 0.5, 3], [-1, 0, 1, 2]),
         ],
+        random_case=random_network,
         mistakes={
             "The output's bias is left out. It adds 1 to every entry.": (
                 lambda u, c, v, x: shallow_tangent_kernel(u, c, v, x) - 1
@@ -186,6 +219,7 @@ EXERCISES = [
                 1 + len(u) * (shallow_tangent_kernel(u, c, v, x) - 1)
             ),
         },
+        ban=does_the_work("tangent_kernel"),
     ),
     Exercise(
         "random_feature_prediction",
@@ -195,6 +229,7 @@ EXERCISES = [
             (*arrays([[0, 1], [1, 0], [2, 2]], [1, 2, 4], [[1, 1]]), 2, 1),
             (*arrays([[0], [1], [3]], [2, 0, 1], [[0.5], [2]]), 200, 2),
         ],
+        random_case=random_queries,
         planted_bug=drawing_twice,
         mistakes={
             "The queries still get frequencies of their own. They need the "
@@ -204,5 +239,6 @@ EXERCISES = [
                 random_feature_prediction(X, y, X, p, seed)
             ),
         },
+        draws=20,
     ),
 ]
