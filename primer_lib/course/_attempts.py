@@ -101,6 +101,8 @@ def _plain(result: Any) -> Any:
         return result.detach().numpy()
     if hasattr(result, "to_numpy"):
         result = result.to_numpy()
+    if isinstance(result, np.matrix):  # whose rows are matrices too
+        return np.asarray(result)
     if isinstance(result, np.ndarray) and result.dtype == object:
         # pandas holds text, and columns of mixed types, as Python objects.
         with contextlib.suppress(ValueError):  # ragged
@@ -127,7 +129,7 @@ def same(actual: Any, expected: Any, rtol: float, atol: float) -> bool:
         if ours.dtype.kind in "biuf":
             return np.allclose(theirs, ours, rtol, atol, equal_nan=True)
         return bool(np.all(theirs == ours))
-    except (TypeError, ValueError):  # ragged, or text in place of numbers
+    except (TypeError, ValueError, OverflowError):  # ragged, text, or 10**400
         return False
 
 

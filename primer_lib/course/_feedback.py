@@ -17,11 +17,10 @@ def describe_inputs(inputs: Mapping[str, Any]) -> list[str]:
     """Return a line for each argument, in which unequal numbers look so."""
     lines = []
     for name, value in inputs.items():
-        digits = 12
-        distinct = len(set(_floats(value)))
-        while len(set(_floats(_rounded(value, digits)))) < distinct:
-            digits += 1
-        lines.append(_show(f"    {name} = ", _rounded(value, digits)))
+        # Numbers that agree to 14 digits differ only by rounding error.
+        short, full = _rounded(value, 10), _rounded(value, 14)
+        hides_a_gap = len(set(_floats(short))) < len(set(_floats(full)))
+        lines.append(_show(f"    {name} = ", full if hides_a_gap else short))
     return lines
 
 

@@ -525,8 +525,8 @@ def is_kernel_matrix(K):
 
 def is_clear_lead(right_a, right_b):
     n, lead = len(right_a), sum(right_a) - sum(right_b)
-    differing = sum(right_a != right_b)
-    return lead > 0 and lead**2 * (n - 1) > 4 * (n * differing - lead**2)
+    odd = sum(right_a != right_b)
+    return lead > 0 and lead**2 * (n - 1) > 4 * (n * odd - lead**2)
 
 
 def tube_primal(K, y, c, b, C, epsilon):

@@ -220,7 +220,7 @@ def random_node(rng: Generator) -> tuple | None:
     X[:, rng.random(d) < 0.15] = 2
     y = grouping(rng, n, count(rng, 2, 4))
     best = sorted(candidates(X, y).values())[:2]
-    is_tied = len(best) == 2 and np.isclose(*best)
+    is_tied = len(best) == 2 and best[1] - best[0] < 1e-9
     return None if is_tied else (X, y)
 
 

@@ -112,7 +112,7 @@ def random_symmetric(rng: Generator) -> tuple | None:
     # How much to allow for rounding is the reader's choice.
     if 1e-14 < -eigenvalues[0] / max(eigenvalues[-1], 1) < 1e-4:
         return None
-    return (pick(rng, 0.01, 1, 1, 1e7) * K,)
+    return (pick(rng, 0.01, 1, 1, 1e13) * K,)
 
 
 def random_marks(rng: Generator) -> tuple | None:
@@ -220,6 +220,8 @@ EXERCISES = [
             (np.array([[1.0, 2, 2], [2, 1, 2], [2, 2, 1]]),),
             # Of rank 2, so rounding leaves eigenvalues on both sides of zero.
             (linear_kernel(np.arange(16.0).reshape(8, 2) * 1e4 / 7),),
+            # A negative eigenvalue that is small, but no rounding error.
+            (np.array([[1.0, 2], [2, 1]]) / 1e5,),
         ],
         random_case=random_symmetric,
         planted_bug=lambda K: bool(np.all(K >= 0)),
@@ -236,6 +238,10 @@ EXERCISES = [
             ),
             "Semidefinite allows eigenvalues of zero, give or take rounding.": (
                 lambda K: bool(np.linalg.eigvalsh(K).min() > 0)
+            ),
+            "A fixed allowance for rounding is too much when K is small. "
+            "Allow a tiny share of the largest eigenvalue.": (
+                lambda K: bool(np.linalg.eigvalsh(K).min() >= -1e-3)
             ),
         },
     ),
@@ -271,9 +277,8 @@ EXERCISES = [
             "A clear lead for B is not one for A. Keep the sign.": (
                 lambda a, b: is_clear_lead(a, b) or is_clear_lead(b, a)
             ),
-            "The lead must exceed two standard errors, not three.": (
-                lambda a, b: lead_exceeds(a - b, 3 / np.sqrt(len(a)))
-            ),
+            "The bar is too high. The lead need only exceed two standard "
+            "errors.": (lambda a, b: lead_exceeds(a - b, 3 / np.sqrt(len(a)))),
             "The lead must exceed two standard errors, not 1.96.": (
                 lambda a, b: lead_exceeds(a - b, 1.96 / np.sqrt(len(a)))
             ),

@@ -30,8 +30,12 @@ def with_ones(X: Floats) -> Floats:
 
 
 def residuals(X: Floats, y: Floats) -> Floats:
+    return residuals_above(1e-10 * float(np.linalg.norm(with_ones(X), 2)), X, y)
+
+
+def residuals_above(cutoff: float, X: Floats, y: Floats) -> Floats:
     U, s, _ = np.linalg.svd(with_ones(X), full_matrices=False)
-    U = U[:, s > 1e-10 * s[0]]
+    U = U[:, s > cutoff]
     return y - U @ (U.T @ y)
 
 
@@ -41,7 +45,7 @@ def residuals_from_all_of_U(A: Floats, y: Floats) -> Floats:
 
 
 def weights(X: Floats, y: Floats) -> Floats:
-    return np.linalg.lstsq(X, y)[0]
+    return np.linalg.pinv(X) @ y
 
 
 def expected_weights(X: Floats, w: Floats, u: Floats, gamma: float) -> Floats:
@@ -79,6 +83,7 @@ def random_omission(rng: Generator) -> tuple | None:
     return case if is_well_conditioned(X) else None
 
 
+FIVE_ROWS = np.array([[1.0, 2], [2, -1], [4, 0], [5, 3], [7, 1]])
 FITS = does_the_work(
     "LinearRegression",
     "least_squares",
@@ -134,6 +139,9 @@ EXERCISES = [
                 np.array([[1.0, 2], [2, 4], [4, 8], [5, 10], [7, 14]]),
                 np.array([3.0, 2, 6, 9, 8]),
             ),
+            # The second column is just above the cutoff, and then below it.
+            (FIVE_ROWS * [1, 1e-7], np.array([3.0, 2, 6, 9, 8])),
+            (FIVE_ROWS * [1e6, 1e-7], np.array([3.0, 2, 6, 9, 8])),
         ],
         random_case=random_table,
         mistakes={
@@ -151,6 +159,10 @@ EXERCISES = [
             "Every column of U is used. Drop those whose singular value "
             "counts as zero: they lie outside the column space.": (
                 lambda X, y: residuals_from_all_of_U(with_ones(X), y)
+            ),
+            "A singular value is kept that counts as zero. The cutoff is "
+            "1e-10 times the largest.": lambda X, y: residuals_above(
+                1e-10, X, y
             ),
         },
         # A singular value of 1e-8 times the largest costs eight digits.

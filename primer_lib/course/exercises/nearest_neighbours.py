@@ -186,6 +186,7 @@ EXERCISES = [
             ),
             (_PLANE, _TARGETS, np.array([2.0, 1]), 3),
             (_PLANE, _TARGETS, np.array([3.0, 4]), 2),
+            (_PLANE[[1, 0, 1, 1, 2]], _TARGETS, np.array([3.0, 4]), 4),
         ],
         random_case=random_query,
         mistakes={

@@ -121,6 +121,7 @@ EXERCISES = [
             (np.array([1.0, 1]), 1, np.array([2.0, 1]), -3.0, 1.0),
             (np.array([1.0, -2]), 0, np.array([3.0, 1]), 2.0, 0.25),
             (np.array([1.0, 4]), 0, np.array([1.0, -1]), 1.0, 2.0),
+            (np.array([1.0, 2]), 1, np.array([2.0, -1]), -1e-7, 1.0),
         ],
         random_case=random_update,
         mistakes={

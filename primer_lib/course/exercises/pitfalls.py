@@ -106,7 +106,7 @@ def random_features(rng: Generator) -> tuple | None:
 
 
 def random_years(rng: Generator) -> tuple | None:
-    d, years = count(rng, 1, 3), count(rng, 2, 5)
+    d, years = count(rng, 1, 3), int(rng.integers(2, 7))
     calendar = pick(rng, 0, 70, 1995) + rng.integers(1, 4, size=years).cumsum()
     rows_a_year = [d + count(rng, 2, 4), *rng.integers(1, 5, size=years - 1)]
     year = rng.permutation(np.repeat(calendar, rows_a_year))

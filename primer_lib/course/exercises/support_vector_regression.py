@@ -77,7 +77,7 @@ def left_out_residuals(K: Floats, y: Floats, tau: float) -> Floats:
 
 
 def coefficients(K: Floats, y: Floats, tau: float) -> Floats:
-    return np.linalg.solve(K + tau * np.eye(len(y)), y)
+    return np.linalg.inv(K + tau * np.eye(len(y))) @ y
 
 
 def band_half_width(residuals: Floats, epsilon: float, percent: int) -> float:

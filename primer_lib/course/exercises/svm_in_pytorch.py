@@ -169,7 +169,7 @@ def random_data_set(rng: Generator) -> tuple:
     n, d = pick(rng, 300, 3000, 10_000), count(rng, 2, 3)
     y = signs(rng, n)
     X = numbers(rng, n, d) + np.outer(y, numbers(rng, d).clip(-1, 1)) / 4
-    return X, y, pick(rng, 0.2, 0.5, 0.9)
+    return X.round(2), y, pick(rng, 0.2, 0.5, 0.9)
 
 
 EXERCISES = [
@@ -270,6 +270,7 @@ EXERCISES = [
             (*MIXED, 0.9),
             (np.tile(MIXED[0], (5, 1)), np.tile(MIXED[1], 5), 0.9),
             (4 * MIXED[0], MIXED[1], 0.8),
+            (*LINE, 0.2),
         ],
         random_case=random_data_set,
         planted_bug=lambda X, y, c: descend(X, y, c, 0.01, 200),
