@@ -230,7 +230,6 @@ EQUIVALENT = {
         "is_record = all(losses[:t] != losses[t])",
     ],
     "through_every_point": [],
-    "validation_folds": [],
     "weights_to_keep": [
         "last_best = np.flatnonzero(losses <= min(losses))[-1]",
         "last_best = np.flatnonzero(losses == min(losses))[-0]",
