@@ -97,7 +97,10 @@ def test_no_formula_or_equation_number_is_cut_off(page):
 
 def test_formulas_are_no_tab_stops_and_have_mathml(page):
     unfold(page)
-    assert page.locator("mjx-container[tabindex='0']").count() == 0
+    assert page.locator("span.math [tabindex='0']").count() == 0
+    assert not page.locator(
+        "div.math [tabindex='0']:not(.primer-scrolls)"
+    ).count()
     spoken = page.locator("mjx-container > mjx-assistive-mml > math")
     assert spoken.count() == page.locator("mjx-container").count()
 
