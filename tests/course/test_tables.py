@@ -603,6 +603,12 @@ def test_a_file_in_the_known_notation_is_believed(flats, pose, file):
     assert layout.read(file("area,rent\n35.5,2.125\n"))[0]["rent"][0] == 2.125
 
 
+def test_a_minus_that_was_a_category_is_no_gap_in_a_new_file(flats, file):
+    table = flats[["let"]].assign(rhesus=np.resize(["+", "-", "-"], N))
+    X, _, _ = pose_problem(table, "let").layout.read(file("rhesus\n-\n"))
+    assert X["rhesus"].tolist() == ["-"]
+
+
 def test_new_rows_keep_their_identifier_and_name_what_is_new(flats, file):
     layout = pose_problem(flats[["area", "town", "let"]], "let").layout
     new = "id,town,area\n007,Lyon,9999\n1.10,,5000\nNA,tours,\n"

@@ -182,7 +182,8 @@ class Cells:
     def categories(self, known: dict[str, str]) -> pd.Series:
         """Return text, spelt as in `known` or else as it most often is."""
         text = self.text[~matches(self.text, _GAP)]
-        if not (text == "+").any():
+        # A dash is a gap, unless it is the opposite of a plus.
+        if "+" not in {*text, *known}:
             text = text[text != "-"]
         self._note_gaps(text)
         counts = Counter(text).most_common()
