@@ -90,7 +90,7 @@ WORKLOADS = [
         linear_regression,
         rows=2_000,
         target=0.3,
-        multiples=(1, 2),
+        multiples=(1,),
     ),
     # Held whole, this kernel matrix would take 3.2 GB.
     Workload(
