@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from primer_lib._arrays import require_no_dates
 from primer_lib._centring import centre, is_constant
 from primer_lib._chunks import row_chunks
 from primer_lib._parameters import require_number
@@ -18,6 +19,8 @@ def checked_tables(X: ArrayLike, Z: ArrayLike | None) -> tuple[Floats, Floats]:
     """Return X and Z as tables of finite floats with the same columns."""
     if np.iscomplexobj(X) or (Z is not None and np.iscomplexobj(Z)):
         raise ValueError("A kernel takes real numbers, not complex ones.")
+    require_no_dates("X", X)
+    require_no_dates("Z", Z)
     left = np.asarray(X, dtype=np.float64)
     right = left if Z is None else np.asarray(Z, dtype=np.float64)
     if left.ndim != 2 or left.shape[1:] != right.shape[1:]:

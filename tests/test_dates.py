@@ -10,7 +10,9 @@ from sklearn.base import clone
 
 from primer_lib import metrics
 from primer_lib.feature_selection import f_classif, f_regression
-from primer_lib.linear_model import LinearRegression
+from primer_lib.kernels import rbf_kernel
+from primer_lib.linear_model import LinearRegression, least_squares
+from primer_lib.losses import SquaredError
 from primer_lib.preprocessing import StandardScaler
 
 N = 12
@@ -94,3 +96,17 @@ def test_no_metric_or_score_takes_dates(call):
     for column in KINDS.values():
         with pytest.raises(ValueError, match=r"'when' of \w+ holds"):
             call(column)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda X: least_squares(X, y),
+        lambda X: rbf_kernel(X, X, gamma=1.0),
+        lambda X: SquaredError().value(X, X),
+    ],
+    ids=["least squares", "kernel", "loss"],
+)
+def test_the_plain_functions_refuse_dates_too(function):
+    with pytest.raises(ValueError, match=r"Column 'when' of \w+ holds dates"):
+        function(DATES.to_frame())

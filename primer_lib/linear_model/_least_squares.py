@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.linalg import qr_multiply
 from sklearn.utils.validation import check_X_y
 
-from primer_lib._arrays import summable
+from primer_lib._arrays import require_no_dates, summable
 from primer_lib._centring import centre
 from primer_lib._parameters import require_flag
 from primer_lib._typing import Floats
@@ -71,6 +71,8 @@ def least_squares(X: ArrayLike, y: ArrayLike) -> tuple[Floats, float, int]:
 
 def as_floats(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
     """Return finite floats of shapes (n, d) and (n,), or say what is wrong."""
+    require_no_dates("X", X)
+    require_no_dates("y", y)
     targets = np.asarray(y, dtype=np.float64)
     rows, targets = check_X_y(
         X, targets, dtype=np.float64, ensure_all_finite=False

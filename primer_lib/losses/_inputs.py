@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from primer_lib._arrays import require_no_dates
 from primer_lib._typing import Floats
 
 
@@ -86,6 +87,7 @@ def _finite_scores(score: ArrayLike) -> Floats:
 
 def _floats(name: str, values: ArrayLike) -> Floats:
     """Convert to floats, since differences of small integers wrap."""
+    require_no_dates(name, values)
     try:
         array = np.asarray(values, dtype=np.float64)
     except (TypeError, ValueError) as error:

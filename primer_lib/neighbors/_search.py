@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_array
 
+from primer_lib._arrays import require_no_dates
 from primer_lib._parameters import require_integer
 from primer_lib._typing import Floats, Integers
 from primer_lib.neighbors._distances import minkowski_distance
@@ -33,6 +34,8 @@ def search_inputs(
     X: ArrayLike, queries: ArrayLike, k: int
 ) -> tuple[Floats, Floats]:
     """Return X and the queries as finite floats, if the search can be run."""
+    require_no_dates("X", X)
+    require_no_dates("queries", queries)
     rows = check_array(X, dtype=np.float64, input_name="X")
     points = check_array(queries, dtype=np.float64, input_name="queries")
     if points.shape[1] != rows.shape[1]:

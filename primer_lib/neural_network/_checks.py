@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from primer_lib._arrays import require_no_dates
 from primer_lib._parameters import require_number
 from primer_lib._typing import Floats
 from primer_lib.activations import Activation
@@ -110,6 +111,7 @@ def require_generator(rng: np.random.Generator) -> None:
 
 
 def _table(X: ArrayLike) -> Floats:
+    require_no_dates("X", X)
     X = np.asarray(X, dtype=float)
     if X.ndim != 2 or X.size == 0:
         raise ValueError(

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_X_y
 
+from primer_lib._arrays import require_no_dates
 from primer_lib._extras import require_extra
 from primer_lib._parameters import (
     require_choice,
@@ -161,6 +162,7 @@ def solve_primal(
     require_choice("loss", loss, ("hinge", "squared_hinge"))
     require_number("tol", tol, "(0, inf)")
     require_integer("max_iter", max_iter)
+    require_no_dates("X", X)
     rows, signs = check_X_y(X, y, dtype=np.float64)
     if set(signs.tolist()) != {-1, 1}:
         raise ValueError("y must hold both −1 and +1, and nothing else.")

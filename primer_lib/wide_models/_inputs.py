@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_array, check_X_y
 
+from primer_lib._arrays import require_no_dates
 from primer_lib._parameters import require_integer, require_number
 from primer_lib._typing import Floats
 from primer_lib.neural_network._layers import Layer
@@ -15,6 +16,7 @@ MAX_ENTRIES = 25_000_000
 
 def checked_table(X: ArrayLike, name: str) -> Floats:
     """Return a table of finite floats, with at least one row and column."""
+    require_no_dates(name, X)
     return check_array(X, dtype=np.float64, input_name=name)
 
 
@@ -24,6 +26,8 @@ def checked_training(
     """Return X and y as finite floats, of shapes (n, d) and (n,)."""
     require_number("eta", eta, "(0, inf)")
     require_integer("steps", steps, at_least=0)
+    require_no_dates("X", X)
+    require_no_dates("y", y)
     return check_X_y(X, np.asarray(y, dtype=np.float64), dtype=np.float64)
 
 
