@@ -23,4 +23,5 @@ def test_it_runs_to_the_end(name, tmp_path):
     # The printed solutions stand in for a reader's right answers.
     for cell in notebook.cells:
         if "solution" in cell.metadata.get("tags", []):
-            assert cell.outputs[-1].text.startswith("Correct"), cell.source
+            printed = "".join(output.text for output in cell.outputs)
+            assert printed.startswith("Correct"), cell.source

@@ -164,3 +164,35 @@ def test_the_api_page_reads_as_text_in_the_book_folder(open_page):
     expect(page).to_contain_text("help(LinearRegression)")
     expect(page).not_to_contain_text("Unknown Directive", ignore_case=True)
     expect(tab.locator(".jp-Dialog")).to_have_count(0)
+
+
+STACKED = """
+import matplotlib.style
+from primer_lib.course import Steps, explore, panels
+
+matplotlib.style.use("dark_background")
+
+def draw(n):
+    fig, axes = panels(4)
+    axes[0].set_title(n)
+    return fig
+
+explore(draw, "alt", n=Steps("n", [1, 2]))
+"""
+
+
+def test_controls_stay_in_view_with_stacked_panels(open_page, root, tab):
+    notebook = jupytext.reads(f"# %%{STACKED}", fmt="py:percent")
+    kernel = {"name": "python3", "display_name": "Python 3"}
+    notebook.metadata = {"kernelspec": kernel}
+    jupytext.write(notebook, root / "stacked.ipynb")
+    open_page("stacked.ipynb", "myst")
+    tab.get_by_role("menuitem", name="Run", exact=True).click()
+    tab.get_by_text("Run All Cells", exact=True).click()
+    tab.locator(".primer-panels").wait_for()
+    tab.set_viewport_size({"width": 390, "height": 844})
+    last = tab.locator(".primer-panels img").last
+    last.evaluate("picture => picture.scrollIntoView({block: 'end'})")
+    expect(last).to_be_in_viewport(ratio=0.9)
+    expect(tab.locator(".noUi-handle")).to_be_in_viewport()
+    expect(tab.get_by_role("button", name="Next")).to_be_in_viewport()
