@@ -51,7 +51,7 @@ def cross_val_score(
         cv: A number of folds, 5 by default; a splitter; or an iterable of
             pairs of training and validation positions. With a number, the
             folds are unshuffled, keep any groups whole, and are stratified
-            for a classifier, or if the rows are sorted by their target.
+            for a classifier.
         n_jobs: The number of processes, or -1 for one on each core.
         verbose: Whether to show a progress bar, which counts the fits.
 
@@ -59,11 +59,11 @@ def cross_val_score(
         One score for each split, of shape (k,).
 
     Differences from scikit-learn:
-        Default folds keep groups whole, and share out a sorted target. A
-        split whose two sides share a row, or a group, is refused. A fold with
-        no positive row has a precision, recall, F1 and average precision of
-        NaN, not 0. "neg_log_loss" accepts a fold that lacks a class. If every
-        fold fails, the error keeps its own type.
+        Default folds keep groups whole. A split whose two sides share a row,
+        or a group, is refused. A fold with no positive row has a precision,
+        recall, F1 and average precision of NaN, not 0. "neg_log_loss" accepts
+        a fold that lacks a class. If every fold fails, the error keeps its
+        own type.
     """
     require_estimator(estimator)
     scorer = resolve_scoring(scoring, estimator)

@@ -54,29 +54,14 @@ def resolve_cv(
 
 
 def _default_folds(k: int, estimator: Any, y: Rows, groups: Rows) -> Any:
-    """Return k folds that each resemble the whole.
+    """Return k folds that keep groups whole, and share out the classes.
 
     They are not shuffled, since rows that are near in a table are often near
     in time, or in kind, and would give one another's answers away.
     """
     if classifies(estimator, y):
         return StratifiedKFold(k) if groups is None else StratifiedGroupKFold(k)
-    if groups is not None:
-        return GroupKFold(k)
-    if _is_sorted(y) and count_rows(y) >= k:
-        # A run of rows would hold only targets that its model has never met.
-        fold = np.arange(count_rows(y)) % k
-        return [(fold != j, fold == j) for j in range(k)]
-    return KFold(k)
-
-
-def _is_sorted(y: Rows) -> bool:
-    """Say whether y is one column of numbers that only rises, or only falls."""
-    values = np.asarray(y).squeeze()
-    if values.ndim != 1 or values.dtype.kind not in "biuf":
-        return False
-    rises, falls = values[1:] > values[:-1], values[1:] < values[:-1]
-    return rises.any() != falls.any()
+    return KFold(k) if groups is None else GroupKFold(k)
 
 
 def classifies(estimator: Any, y: Rows) -> bool:

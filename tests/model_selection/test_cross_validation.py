@@ -18,7 +18,7 @@ from primer_lib.linear_model import LinearRegression, LogisticRegression
 from primer_lib.metrics import accuracy_score
 from primer_lib.model_selection import KFold, StratifiedKFold, cross_val_score
 from primer_lib.model_selection._scoring import _SCORERS
-from primer_lib.neighbors import KNeighborsClassifier
+from primer_lib.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from primer_lib.preprocessing import StandardScaler
 from primer_lib.svm import SVC
 
@@ -204,12 +204,10 @@ def test_three_classes(scoring):
     assert_agrees(LogisticRegression(), X, y, scoring=scoring, cv=2)
 
 
-@pytest.mark.parametrize("sign", [1, -1])
-def test_rows_sorted_by_their_target_get_the_true_score(sign):
-    x, noise = np.random.default_rng(0).normal(size=(2, 2000))
-    order = np.argsort(sign * (x + noise))
-    rows, y = x[order, None], pd.Series((x + noise)[order].round(1))
-    model = LinearRegression()
-    assert cross_val_score(model, rows, y, cv=KFold(5)).mean() < 0
-    # Half of the variance is noise.
-    assert abs(cross_val_score(model, rows, y).mean() - 0.5) < 0.05
+def test_default_folds_do_not_leak_a_running_total():
+    days = np.arange(200)[:, None]
+    total = np.random.default_rng(0).exponential(size=200).cumsum()
+    model = KNeighborsRegressor(1)
+    mixed = KFold(5, shuffle=True, random_state=0)
+    assert cross_val_score(model, days, total, cv=mixed).min() > 0.99
+    assert cross_val_score(model, days, total).max() < 0.5

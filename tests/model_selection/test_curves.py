@@ -149,7 +149,8 @@ def test_shuffling_draws_nested_subsets_of_the_training_rows_alone():
 
 def test_a_sorted_table_does_not_seem_to_need_more_rows():
     x = np.linspace(-1.7, 1.7, 200)[:, None]
-    _, _, scores = learning_curve(KNeighborsRegressor(1), x, x[:, 0])
+    folds = KFold(5, shuffle=True, random_state=0)
+    _, _, scores = learning_curve(KNeighborsRegressor(1), x, x[:, 0], cv=folds)
     assert scores.min() > 0.95
 
 
