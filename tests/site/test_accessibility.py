@@ -6,6 +6,9 @@ from book_pages import PAGES
 
 # The menus are the theme's, and the inside of a formula is MathJax's.
 OUR_CONTENT = {"include": ["article"], "exclude": ["mjx-container"]}
+# Left in place, those insides would still double the time that axe takes.
+EMPTY_FORMULAS = """document.querySelectorAll('mjx-container').forEach(
+  formula => formula.replaceChildren('x'))"""
 # Text that is still fading in would be measured as too pale.
 NO_FADING = "* { animation: none !important; transition: none !important }"
 # Plotting code stays folded: it is long, and is styled as the other cells are.
@@ -31,6 +34,7 @@ def serious_findings(page, **options):
 def test_no_serious_finding_in_light_or_dark_mode(name, visit):
     page = visit(name)
     page.add_style_tag(content=NO_FADING)
+    page.evaluate(EMPTY_FORMULAS)
     page.evaluate(UNFOLD, "light")
     assert serious_findings(page) == []
     page.evaluate(UNFOLD, "dark")

@@ -50,8 +50,14 @@ def pictures_along(control, form):
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_page_renders_offline_and_its_controls_work(name, visit, faults):
+def test_page_is_light_renders_offline_and_works(name, tab, visit, faults):
+    requests = []
+    tab.on("request", lambda request: requests.append(urlsplit(request.url)))
     page = visit(name)
+    files = {url2pathname(url.path) for url in requests if url.scheme == "file"}
+    first_load = sum(Path(file).stat().st_size for file in files)
+    assert 0 < first_load <= 3e6
+
     counts = page.evaluate(COUNT_FAULTS)
     assert counts == dict.fromkeys(counts, 0)
 
@@ -66,15 +72,6 @@ def test_page_renders_offline_and_its_controls_work(name, visit, faults):
     page.set_viewport_size({"width": 390, "height": 844})
     assert page.evaluate("document.documentElement.scrollWidth") <= 391
     assert not faults
-
-
-@pytest.mark.parametrize("name", PAGES)
-def test_first_load_is_within_three_megabytes(name, tab, visit):
-    requests = []
-    tab.on("request", lambda request: requests.append(urlsplit(request.url)))
-    visit(name)
-    files = {url2pathname(url.path) for url in requests if url.scheme == "file"}
-    assert 0 < sum(Path(file).stat().st_size for file in files) <= 3e6
 
 
 @pytest.mark.parametrize("name", PAGES)
