@@ -10,7 +10,8 @@ from statistics import geometric_mean
 from benchmarks.harness import Result, measure
 from benchmarks.workloads import all_workloads
 
-MEAN_TARGET = 0.6
+# For the mean over all workloads, and over those with a target of their own.
+MEAN_TARGET, TARGETED_MEAN_TARGET = 1.0, 0.6
 HEADER = (
     f"{'workload':<22}{'rows':>8}{'ours ms':>10}{'theirs ms':>11}{'ratio':>7}"
     f"{'target':>8}{'our acc':>9}{'their acc':>11}{'peak MB':>9}  result"
@@ -31,9 +32,7 @@ def report_line(result: Result) -> str:
 def mean_ratio(results: list[Result]) -> float:
     """Return the geometric mean of the ratios that count towards it."""
     return geometric_mean(
-        each.ratio
-        for each in results
-        if each.workload.target and each.workload.in_mean
+        each.ratio for each in results if each.workload.in_mean
     )
 
 
@@ -61,9 +60,15 @@ def main(arguments: list[str]) -> int:
 
     failed = any(result.failures() for result in results)
     if not wanted:
-        mean = mean_ratio(results)
-        print(f"\nGeometric mean: {mean:.2f} (target {MEAN_TARGET})")
-        failed |= mean > MEAN_TARGET
+        targeted = [each for each in results if each.workload.target]
+        print()
+        for rows, counted, target in [
+            ("all rows", results, MEAN_TARGET),
+            ("rows with a target", targeted, TARGETED_MEAN_TARGET),
+        ]:
+            mean = mean_ratio(counted)
+            print(f"Geometric mean of {rows}: {mean:.2f} (target {target})")
+            failed |= mean > target
     return int(failed)
 
 

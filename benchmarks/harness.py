@@ -41,7 +41,7 @@ class Workload:
         multiples: The sizes to run, as multiples of `rows`.
         max_megabytes: The most memory that we may allocate, if limited.
         tolerance: How far apart two accuracies may be and count as equal.
-        in_mean: Whether it counts in the geometric mean, if it has a target.
+        in_mean: Whether it counts in the geometric means.
     """
 
     name: str

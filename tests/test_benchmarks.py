@@ -1,6 +1,8 @@
 """The harness's verdicts, on made-up measurements: nothing is timed here."""
 
 from dataclasses import replace
+from pathlib import Path
+from statistics import geometric_mean
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from benchmarks import harness
 from benchmarks.harness import Result, Task, Workload
 from benchmarks.workloads import all_workloads
 
+ROOT = Path(__file__).parents[1]
 WORKLOAD = Workload("toy", None, rows=10, target=1.5, max_megabytes=100)
 PASSING = Result(WORKLOAD, 10, 1.0, 2.0, 0.9, 0.9, 50)
 
@@ -39,13 +42,30 @@ def test_the_mean_has_a_target_too(seconds, status, monkeypatch):
     assert command.main([]) == status
 
 
-def test_the_mean_leaves_out_what_does_not_count():
-    left_out = [
-        replace(PASSING, workload=replace(WORKLOAD, **change))
-        for change in ({"target": None}, {"in_mean": False})
+def test_the_mean_counts_a_loss_that_has_no_target():
+    loss = replace(PASSING, workload=replace(WORKLOAD, target=None))
+    left_out = replace(PASSING, workload=replace(WORKLOAD, in_mean=False))
+    results = [PASSING, replace(loss, our_seconds=16), left_out]
+    assert command.mean_ratio(results) == pytest.approx(2)
+
+
+def test_the_headline_is_the_mean_of_every_published_ratio():
+    page = (ROOT / "docs/benchmarks.md").read_text("utf8")
+    table = page[page.index("| workload |") :].partition("\n\n")[0]
+    ratios = [
+        float(cell.split()[0])
+        for row in table.splitlines()[2:]
+        if "cubic" not in row
+        for cell in row.split("|")[3:5]
+        if cell.strip()
     ]
-    counted = [replace(PASSING, our_seconds=seconds) for seconds in (2, 8)]
-    assert command.mean_ratio(left_out + counted) == pytest.approx(2)
+    counted = [each for each in all_workloads() if each.in_mean]
+    assert len(ratios) == sum(len(each.multiples) for each in counted)
+    headline = f"**{geometric_mean(ratios):.2f}**"
+    readme = (ROOT / "README.md").read_text("utf8")
+    assert headline in page
+    assert headline in readme
+    assert f"{max(ratios):.1f} times" in readme
 
 
 def test_a_filter_that_matches_nothing_lists_the_names(capsys):

@@ -13,7 +13,7 @@ from benchmarks.tasks import Split, fitting, regression
 def penalised(
     n: int, *, model: str, d: int = 50, mixing: float = 0, offset: float = 0
 ) -> Task:
-    """Fit n rows with the default penalty of the estimator named `model`.
+    """Fit the estimator named `model` to n rows, with alpha = 1.
 
     Any two columns have the correlation `mixing`, and `offset` is their mean.
     """
@@ -22,8 +22,8 @@ def penalised(
     own, shared = np.sqrt(1 - mixing), np.sqrt(1 - mixing + d * mixing)
     root = own * np.eye(d) + (shared - own) / d
     data = Split(X @ root + offset, y, X_test @ root + offset, y_test)
-    ours = getattr(primer_lib.linear_model, model)()
-    return fitting(ours, getattr(sklearn.linear_model, model)(), data)
+    ours = getattr(primer_lib.linear_model, model)(alpha=1.0)
+    return fitting(ours, getattr(sklearn.linear_model, model)(alpha=1.0), data)
 
 
 ridge = partial(penalised, model="Ridge")
