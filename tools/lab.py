@@ -8,9 +8,7 @@ from jupyterlab.labapp import LabApp
 
 VIEWERS = {"markdown": "Jupytext Notebook", "myst": "Jupytext Notebook"}
 OVERRIDES = {
-    "@jupyterlab/docmanager-extension:plugin": {"defaultViewers": VIEWERS},
-    # Or each page without code would open with a question about kernels.
-    "@jupyterlab/notebook-extension:tracker": {"autoStartDefaultKernel": True},
+    "@jupyterlab/docmanager-extension:plugin": {"defaultViewers": VIEWERS}
 }
 
 

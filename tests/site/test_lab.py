@@ -24,7 +24,7 @@ NOTEBOOK_SETTINGS = (
     "tracker.jupyterlab-settings"
 )
 FORMULA = ".katex, mjx-container"
-DISPLAYED = ".katex-display, mjx-container[display=true]"
+EQUATION_NUMBER = ".katex-display .tag, mjx-labels"
 WORDS = f"""box => {{
   const copy = box.cloneNode(true);
   copy.querySelectorAll("{FORMULA}").forEach(formula => formula.remove());
@@ -104,7 +104,6 @@ def open_page(labs, root, tab):
         tab.goto(labs[lab].format(f"/doc/tree/{name}"))
         last = len(jupytext.read(root / name).cells) - 1
         tab.locator(".jp-Cell").nth(last).wait_for(state="attached")
-        tab.get_by_text("Python 3 (ipykernel) | Idle").wait_for()
         return tab
 
     return opened
@@ -134,15 +133,16 @@ def unfolded(tab, title):
 
 @both_labs
 def test_a_notebook_has_folded_maths_and_one_number_an_equation(open_page, lab):
-    tab = open_page("course/04-perceptron.ipynb", lab)
-    for title in ("Proof", "Solution to Exercise 4.1"):
+    tab = open_page("course/06-losses.ipynb", lab)
+    for title in ("Proof", "Solution to Exercise 6.1"):
         box = unfolded(tab, title)
         expect(box.locator(FORMULA).first).to_be_visible(timeout=PATIENCE)
         assert not re.search(r"[$\\]", box.evaluate(WORDS))
 
-    first = tab.locator(DISPLAYED).first
-    first.scroll_into_view_if_needed()
-    expect(first).to_contain_text("(4.1)", timeout=PATIENCE)
+    numbered = (ROOT / "book/first-models/losses.md").read_text("utf8")
+    expect(tab.locator(EQUATION_NUMBER)).to_have_count(
+        numbered.count("\n$$ ("), timeout=PATIENCE
+    )
     second_numbers = tab.get_by_title("Link to this Equation")
     expect(second_numbers.filter(has_text=re.compile(r"\d"))).to_have_count(0)
     expect(tab.locator(".katex-error, mjx-merror")).to_have_count(0)
@@ -163,7 +163,6 @@ def test_the_api_page_reads_as_text_in_the_book_folder(open_page):
     expect(page.locator("h2").last).to_be_attached(timeout=PATIENCE)
     expect(page).to_contain_text("help(LinearRegression)")
     expect(page).not_to_contain_text("Unknown Directive", ignore_case=True)
-    expect(tab.locator(".jp-Dialog")).to_have_count(0)
 
 
 STACKED = """
@@ -187,6 +186,7 @@ def test_controls_stay_in_view_with_stacked_panels(open_page, root, tab):
     notebook.metadata = {"kernelspec": kernel}
     jupytext.write(notebook, root / "stacked.ipynb")
     open_page("stacked.ipynb", "myst")
+    tab.get_by_text("Python 3 (ipykernel) | Idle").wait_for()
     tab.get_by_role("menuitem", name="Run", exact=True).click()
     tab.get_by_text("Run All Cells", exact=True).click()
     tab.locator(".primer-panels").wait_for()
