@@ -1,6 +1,7 @@
 """The build and nbval fail when they should, on a one-page copy of the book."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -87,7 +88,8 @@ def test_a_false_claim_fails_nbval_and_the_build(project):
     assert "The text says 1, but it is 2" in result.stdout
     result = build(project)
     assert result.returncode != 0
-    assert "AssertionError: a bare assertion" in result.stdout
+    uncoloured = re.sub(r"\x1b\[[\d;]*m", "", result.stdout)
+    assert "AssertionError: a bare assertion" in uncoloured
 
 
 def test_build_fails_when_a_figure_raises_at_a_later_position(project):
