@@ -31,7 +31,7 @@ def mean_and_covariance(X: ArrayLike) -> tuple[Floats, Floats]:
 
     X has shape (n, d), and the covariance is Σᵢ (xᵢ − x̄)(xᵢ − x̄)ᵀ / (n − 1).
     """
-    centred, mean = centre(check_array(X, dtype=float, ensure_min_samples=2))
+    centred, mean = centre(check_array(finite("X", X), ensure_min_samples=2))
     return mean, centred.T @ centred / (len(centred) - 1)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import LinAlgWarning, lapack
 
+from primer_lib._arrays import require_no_dates
 from primer_lib._base import Regressor
 from primer_lib._centring import centre
 from primer_lib._chunks import row_chunks
@@ -49,6 +50,7 @@ def kernel_ridge_solution(
 
 def _checked_system(K: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
     """Return K and y as finite floats, if K is symmetric and matches y."""
+    require_no_dates("y", y)
     K, y = np.asarray(K, dtype=np.float64), np.asarray(y, dtype=np.float64)
     if y.ndim != 1 or not y.size or K.shape != (y.size, y.size):
         raise ValueError(

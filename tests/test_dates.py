@@ -10,8 +10,17 @@ from sklearn.base import clone
 
 from primer_lib import metrics
 from primer_lib.feature_selection import f_classif, f_regression
+from primer_lib.gaussians import mean_and_covariance
+from primer_lib.kernel_ridge import kernel_ridge_solution
 from primer_lib.kernels import rbf_kernel
-from primer_lib.linear_model import LinearRegression, least_squares
+from primer_lib.linear_model import (
+    LinearRegression,
+    coordinate_sweep,
+    gradient_descent,
+    largest_curvature,
+    least_squares,
+    ridge_solution,
+)
 from primer_lib.losses import SquaredError
 from primer_lib.preprocessing import StandardScaler
 
@@ -102,10 +111,16 @@ def test_no_metric_or_score_takes_dates(call):
     "function",
     [
         lambda X: least_squares(X, y),
+        lambda X: ridge_solution(X, y, 1.0),
+        lambda X: ridge_solution(NUMBERS, X["when"], 1.0),
+        lambda X: coordinate_sweep(X, y, [0.0], 1.0),
+        lambda X: gradient_descent(X, y, [0.0], 0.1, 1),
+        lambda X: kernel_ridge_solution(np.eye(N), X["when"], 1.0),
+        largest_curvature,
+        mean_and_covariance,
         lambda X: rbf_kernel(X, X, gamma=1.0),
         lambda X: SquaredError().value(X, X),
     ],
-    ids=["least squares", "kernel", "loss"],
 )
 def test_the_plain_functions_refuse_dates_too(function):
     with pytest.raises(ValueError, match=r"Column 'when' of \w+ holds dates"):

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from primer_lib._arrays import finite
 from primer_lib._typing import Floats
 
 
@@ -29,7 +30,7 @@ def coordinate_sweep(
     if not np.minimum(l1, l2).min() >= 0:
         raise ValueError("l1 and l2 must be at least 0.")
     n, d = np.shape(X)
-    X, w = np.asarray(X, dtype=float), np.array(w, dtype=float).reshape(d)
+    X, w = finite("X", X), np.array(w, dtype=float).reshape(d)
     thresholds = np.broadcast_to(l1, d)
     curvatures = np.sum(X**2, axis=0) + l2
     r = np.reshape(y, n) - X @ w

@@ -4,10 +4,11 @@ Throughout, X has shape (n, d) and includes the column of ones, if any.
 """
 
 import numpy as np
-from sklearn.utils.validation import check_X_y
 
+from primer_lib._arrays import finite
 from primer_lib._parameters import require_integer, require_number
 from primer_lib._typing import Floats
+from primer_lib.linear_model._least_squares import as_floats
 from primer_lib.losses import Loss
 from primer_lib.optimizers import Optimizer, minibatches
 
@@ -22,6 +23,7 @@ def mse_gradient(X: Floats, y: Floats, w: Floats) -> Floats:
 
 def largest_curvature(X: Floats) -> float:
     """Return λmax, the top eigenvalue of the Hessian (2/n)XᵀX."""
+    X = finite("X", X, ndim=2)
     # The eigenvalues of XᵀX are the squares of X's singular values, and the
     # largest singular value is the 2-norm.
     return float(2 / len(X) * np.linalg.norm(X, ord=2) ** 2)
@@ -38,7 +40,7 @@ def gradient_descent(
     """
     require_number("eta", eta, "(0, inf)")
     require_integer("steps", steps, at_least=0)
-    X, y = check_X_y(X, y, dtype=np.float64)
+    X, y = as_floats(X, y)
     path = [np.asarray(w, dtype=np.float64).ravel()]
     for _ in range(steps):
         w = path[-1]

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import lu, qr_multiply, solve_triangular
 
+from primer_lib._arrays import finite
 from primer_lib._parameters import require_flag, require_number
 from primer_lib._typing import Floats
 from primer_lib.linear_model._cholesky import safe_cholesky_solve
@@ -25,8 +26,8 @@ def ridge_solution(
     `minimum_norm_solution`.
     """
     require_number("alpha", alpha, "[0, inf)")
-    n, d = np.shape(X)
-    X, y = np.asarray(X, dtype=float), np.asarray(y, dtype=float).reshape(n)
+    X, y = finite("X", X, ndim=2), finite("y", y).reshape(len(X))
+    n, d = X.shape
     if alpha == 0:
         return minimum_norm_solution(X, y, means=means)[0]
     try:
