@@ -134,6 +134,11 @@ def test_unequal_classes_in_groups_and_a_new_file(
             assert set(firm[train[fit]]).isdisjoint(firm[train[judge]])
     assert names["CV_ERROR"] == "1 − AUC"
     assert names["test_error"] < names["unmoved"] - 0.1
+    tested = names["y_test"], names["y_pred"], firm[names["y_test"].index]
+    # The firms' numbers are read as text, and sort as text.
+    assert names["se"] == names["jackknife"](
+        names["error"], *tested[:2], tested[2].astype(str)
+    )
     assert names["deployed"].threshold == names["errors"].idxmin()
 
     sheet = openpyxl.load_workbook(names["folder"] / "answers.xlsx").active
@@ -188,6 +193,20 @@ def test_no_date_or_group_is_divided_in_any_order_of_rows(functions, distinct):
         ]:
             assert set(keys[fit]).isdisjoint(keys[judge])
             assert by == "groups" or keys[fit].max() < keys[judge].min()
+
+
+def test_copies_of_a_row_do_not_shrink_the_standard_error(functions):
+    def mean_miss(y, y_pred):
+        return (y - y_pred).mean()
+
+    misses = pd.Series(np.random.default_rng(0).normal(size=10))
+    for copies in (1, 25):
+        y = misses.repeat(copies).sample(frac=1, random_state=0)
+        for links in (y.index.astype(str), pd.to_datetime(y.index, unit="D")):
+            se = functions["jackknife"](mean_miss, y, 0 * y, links)
+            assert se == pytest.approx(misses.sem())
+    few = functions["jackknife"](mean_miss, y, 0 * y, y.index % 4)
+    assert np.isnan(few)
 
 
 def test_a_last_quarter_of_one_class_is_refused(functions):
