@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import LinAlgWarning, lapack
 
-from primer_lib._arrays import require_no_dates
+from primer_lib._arrays import finite
 from primer_lib._base import Regressor
 from primer_lib._centring import centre
 from primer_lib._chunks import row_chunks
@@ -50,15 +50,13 @@ def kernel_ridge_solution(
 
 def _checked_system(K: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
     """Return K and y as finite floats, if K is symmetric and matches y."""
-    require_no_dates("y", y)
-    K, y = np.asarray(K, dtype=np.float64), np.asarray(y, dtype=np.float64)
-    if y.ndim != 1 or not y.size or K.shape != (y.size, y.size):
+    n = np.size(y)
+    if not n or np.shape(y) != (n,) or np.shape(K) != (n, n):
         raise ValueError(
             "K must have shape (n, n) and y shape (n,), with n at least 1; "
-            f"got {K.shape} and {y.shape}."
+            f"got {np.shape(K)} and {np.shape(y)}."
         )
-    if not (np.isfinite(K).all() and np.isfinite(y).all()):
-        raise ValueError("K or y contains NaN or infinity.")
+    K, y = finite("K", K), finite("y", y)
     require_symmetric(K)
     return K, y
 
