@@ -134,10 +134,10 @@ def test_unequal_classes_in_groups_and_a_new_file(
             assert set(firm[train[fit]]).isdisjoint(firm[train[judge]])
     assert names["CV_ERROR"] == "1 − AUC"
     assert names["test_error"] < names["unmoved"] - 0.1
-    tested = names["y_test"], names["y_pred"], firm[names["y_test"].index]
     # The firms' numbers are read as text, and sort as text.
+    test_firms = firm[names["y_test"].index].astype(str)
     assert names["se"] == names["jackknife"](
-        names["error"], *tested[:2], tested[2].astype(str)
+        names["error"], names["y_test"], names["y_pred"], test_firms
     )
     assert names["deployed"].threshold == names["errors"].idxmin()
 
