@@ -33,7 +33,7 @@ def coordinate_sweep(
     X, w = finite("X", X), np.array(w, dtype=float).reshape(d)
     thresholds = np.broadcast_to(l1, d)
     curvatures = np.sum(X**2, axis=0) + l2
-    r = np.reshape(y, n) - X @ w
+    r = finite("y", y).reshape(n) - X @ w
     for j, column in enumerate(X.T):
         r += w[j] * column  # the residuals without feature j
         excess = soft_threshold(column @ r, thresholds[j])

@@ -56,3 +56,9 @@ def test_repeated_sweeps_reach_scikit_learns_answer(l1_ratio):
         3 / 30, l1_ratio=l1_ratio, fit_intercept=False, tol=1e-14
     )
     assert_allclose(w, theirs.fit(X, y).coef_, atol=1e-10)
+
+
+@pytest.mark.parametrize("gap", [np.nan, np.inf])
+def test_a_sweep_refuses_targets_that_are_not_finite(gap):
+    with pytest.raises(ValueError, match="y contains NaN or infinity"):
+        coordinate_sweep(np.eye(2), np.array([1.0, gap]), np.zeros(2), l1=1)
