@@ -1,20 +1,14 @@
 """Linear discriminant analysis: Gaussian classes that share a covariance."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from primer_lib._base import Classifier
-from primer_lib._centring import centre
-from primer_lib._scores import (
-    class_probabilities,
-    flat_if_single,
-    likeliest_class,
-    linear_scores,
-)
-from primer_lib._typing import Floats, Integers, Labels
-from primer_lib.linear_model._rank import CUTOFF, column_scales
+from primer_lib._base import LogOddsClassifier
+from primer_lib._linalg import CUTOFF, column_scales, triangle
+from primer_lib._numerics import centre, flat_if_single, linear_scores
+from primer_lib._typing import ArrayLike, Floats, Integers
 
 __all__ = ["LinearDiscriminantAnalysis"]
 
@@ -24,7 +18,24 @@ _SHARPNESS = 1e-3
 _LEAST_GAP = 1e-7
 
 
-class LinearDiscriminantAnalysis(Classifier):
+def discriminants(
+    means: Floats, B: Floats, priors: Floats
+) -> tuple[Floats, Floats]:
+    """Return wₖ = Σ⁻¹μₖ and bₖ = log πₖ − ½ μₖᵀΣ⁻¹μₖ: shapes (K, d) and (K,).
+
+    Args:
+        means: The class means μₖ, of shape (K, d).
+        B: A matrix with BBᵀ = Σ⁻¹, so that each class of X @ B is round.
+        priors: The πₖ, of shape (K,).
+    """
+    round_means = means @ B
+    W = round_means @ B.T
+    b = np.log(priors) - np.sum(round_means**2, axis=1) / 2
+    return W, b
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class LinearDiscriminantAnalysis(LogOddsClassifier):
     """Predict the likeliest class, if all are Gaussian with one covariance.
 
     With class means μₖ, priors πₖ and the pooled covariance Σ, class k has
@@ -63,8 +74,7 @@ class LinearDiscriminantAnalysis(Classifier):
         that do not sum to 1 are refused, and so is a prior of 0.
     """
 
-    def __init__(self, *, priors: ArrayLike | None = None) -> None:
-        self.priors = priors
+    priors: ArrayLike | None = None
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from X, of shape (n, d), and labels y, of shape (n,)."""
@@ -72,50 +82,26 @@ class LinearDiscriminantAnalysis(Classifier):
         self._require_two_classes()
         counts = np.bincount(class_index)
         priors = _checked_priors(self.priors, counts)
-        with np.errstate(over="ignore", invalid="ignore"):
-            X, origin = centre(X)  # so that a large offset costs no digits
-            residuals, means = _centre_each_class(X, class_index)
-            # With B Bᵀ = Σ⁻¹, every class of X @ B is a round cloud.
-            B = _whitening(residuals, means, counts, origin)
-            middle = priors @ means
-            M = (means - middle) @ B
-            W = M @ B.T
-            b = np.log(priors) - np.sum(M**2, axis=1) / 2 - W @ middle
-        return self._keep(W, b, origin, means, priors)
-
-    def decision_function(self, X: ArrayLike) -> Floats:
-        """Return the scores, (m, K); for two classes the log odds, (m,)."""
-        rows = self._query_rows(X)
-        with np.errstate(over="ignore"):
-            rows = rows - self._origin
-        Z = linear_scores(rows, self.coef_, self._score_at_origin)
-        return flat_if_single(Z)
-
-    def predict_proba(self, X: ArrayLike) -> Floats:
-        """Return the probability of each class, of shape (m, K)."""
-        return class_probabilities(self.decision_function(X))
-
-    def predict(self, X: ArrayLike) -> Labels:
-        """Return the likeliest label of each row, of shape (m,)."""
-        likeliest = likeliest_class(self.decision_function(X))
-        return self.classes_[likeliest]
-
-    def _keep(
-        self,
-        W: Floats,
-        b: Floats,
-        origin: Floats,
-        means: Floats,
-        priors: Floats,
-    ) -> Self:
-        """Store a fit whose b and means are measured from `origin`."""
-        _require_finite(W, b)
+        X, origin = centre(X)  # so that a large offset costs no digits
+        residuals, means = _centre_each_class(X, class_index)
+        B = _pooled_whitening(residuals, means, counts, origin)
+        middle = priors @ means
+        W, b = discriminants(means - middle, B, priors)
+        b -= W @ middle
         if len(W) == 2:
             W, b = W[1:] - W[:1], b[1:] - b[:1]
         self._origin, self._score_at_origin = origin, b
         self.coef_, self.intercept_ = W, b - W @ origin
         self.means_, self.priors_ = means + origin, priors
         return self
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """Return the scores, (m, K); for two classes the log odds, (m,)."""
+        return flat_if_single(self._scores(X))
+
+    def _scores(self, X: ArrayLike) -> Floats:
+        rows = self._query_rows(X) - self._origin
+        return linear_scores(rows, self.coef_, self._score_at_origin)
 
 
 def _checked_priors(priors: ArrayLike | None, counts: Integers) -> Floats:
@@ -143,7 +129,7 @@ def _centre_each_class(
     return residuals, means
 
 
-def _whitening(
+def _pooled_whitening(
     residuals: Floats, means: Floats, counts: Integers, origin: Floats
 ) -> Floats:
     """Return B, of shape (d, rank), with BᵀΣB = I for the pooled Σ."""
@@ -154,9 +140,8 @@ def _whitening(
             "to estimate a covariance."
         )
     # Forming Σ would square the condition number: factorise the rows instead.
-    R = np.asarray(np.linalg.qr(residuals, mode="r"))
+    R = triangle(residuals)
     offset_norms = np.sqrt(n) * np.abs(means + origin).max(axis=0)
-    _require_finite(R, offset_norms)
     # First find the directions in which the rows vary at all, with the spread
     # between the classes counted, and give each a length of 1.
     total = np.vstack([R, np.sqrt(counts)[:, None] * means])
@@ -176,8 +161,3 @@ def _least_gap(means: Floats) -> float:
     """Return the least distance between means of size 1 that truly differ."""
     gaps = np.array([np.linalg.norm(means - mean, axis=1) for mean in means])
     return gaps[gaps > _LEAST_GAP].min(initial=1)
-
-
-def _require_finite(*arrays: Floats) -> None:
-    if not all(np.isfinite(array).all() for array in arrays):
-        raise ValueError("The fit overflows a float. Rescale X.")

@@ -1,35 +1,32 @@
 """Score each feature alone against the target, and keep the best."""
 
-import warnings
+import math
 from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
-from scipy.special import fdtrc
-from sklearn.base import OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils import Tags
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import (
-    check_array,
-    check_is_fitted,
-    check_X_y,
-)
 
-from primer_lib._arrays import (
-    require_no_dates,
-    require_unmixed_labels,
-    summable,
+from primer_lib._base import Transformer
+from primer_lib._numerics import centre, is_constant, norm
+from primer_lib._typing import ArrayLike, Booleans, Floats, Integers, Labels
+from primer_lib._validation import (
+    any_labels,
+    checked,
+    class_labels,
+    in_range,
+    one_per_row,
+    parameter,
+    require_same_length,
+    table,
+    warn,
 )
-from primer_lib._base import Estimator
-from primer_lib._centring import centre, is_constant
-from primer_lib._parameters import require_integer
-from primer_lib._typing import Booleans, Floats, Integers, Labels
 
 __all__ = ["SelectKBest", "f_classif", "f_regression"]
 
 
-def f_classif(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+@checked(lambda X, y: require_same_length(X, y), X="n d")
+def f_classif(X: Floats, y: Labels) -> tuple[Floats, Floats]:
     """Score each feature by how far apart the K classes lie in it.
 
     With mᵢ the feature's mean in the class of row i, and x̄ its overall mean::
@@ -39,18 +36,14 @@ def f_classif(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
     Returns:
         F and its p-value, each of shape (d,). A constant feature scores 0.
     """
-    require_unmixed_labels("y", y)
-    require_no_dates("X", X)
-    rows, labels = check_X_y(X, y, dtype=np.float64)
-    check_classification_targets(labels)
-    classes, index = np.unique(labels, return_inverse=True)
-    n, K = len(rows), len(classes)
+    classes, index = np.unique(class_labels("y", y), return_inverse=True)
+    n, K = len(X), len(classes)
     if not 2 <= K < n:
         raise ValueError(
             "f_classif needs two or more classes, and more rows than "
             f"classes; got {K} class(es) in {n} sample(s)."
         )
-    x = _unit_deviations(rows)
+    x = _unit_deviations(X)
     means = np.array([x[index == k].mean(axis=0) for k in range(K)])[index]
     between = (means**2).sum(axis=0)
     within = ((x - means) ** 2).sum(axis=0)
@@ -66,11 +59,13 @@ def f_regression(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
         F and its p-value, each of shape (d,). A constant feature scores 0,
         and so does every feature if the target is constant.
     """
-    require_no_dates("X", X)
-    require_no_dates("y", y)
-    rows, targets = check_X_y(X, y, dtype=np.float64, ensure_min_samples=3)
-    column = check_array(targets[:, None], dtype=np.float64, input_name="y")
-    x, target = _unit_deviations(rows), _unit_deviations(column)
+    rows, targets = table("X", X), one_per_row("y", in_range("y", y))
+    require_same_length(rows, targets)
+    if len(rows) < 3:
+        raise ValueError(
+            f"f_regression needs 3 rows; got {len(rows)} sample(s)."
+        )
+    x, target = _unit_deviations(rows), _unit_deviations(targets[:, None])
     r = (x * target).sum(axis=0)
     # This is 1 − r², without the cancellation that could make it negative.
     unexplained = ((target - r * x) ** 2).sum(axis=0)
@@ -79,8 +74,8 @@ def f_regression(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
 
 def _unit_deviations(columns: Floats) -> Floats:
     """Centre each column and give it length 1, or 0 if it is constant."""
-    deviations, mean = centre(summable("the data", columns))
-    length = np.hypot.reduce(np.abs(deviations))
+    deviations, mean = centre(columns)
+    length = norm(deviations)
     return deviations / np.where(is_constant(deviations, mean), np.inf, length)
 
 
@@ -91,10 +86,39 @@ def _f_test(
     with np.errstate(divide="ignore", invalid="ignore"):
         ratio = (explained / explained_df) / (left / left_df)
     F = np.where(explained > 0, ratio, 0.0)
-    return F, fdtrc(explained_df, left_df, F)
+    return F, _f_tail(explained_df, left_df, F)
 
 
-class SelectKBest(TransformerMixin, Estimator):
+def _f_tail(m: int, n: int, F: Floats) -> Floats:
+    """Return the chance of F or more, with m and n degrees of freedom.
+
+    It is the incomplete beta function I(x; n/2, m/2), at x = n / (n + mF).
+    """
+    with np.errstate(divide="ignore"):
+        x, rest = 1 / (1 + m * F / n), 1 / (1 + n / (m * F))
+    # The series is quick below its mean, and I(x; a, b) = 1 − I(1 − x; b, a).
+    low = x < (n + 2) / (n + m + 4)
+    p = np.empty(len(F))
+    p[low] = _incomplete_beta(x[low], n / 2, m / 2)
+    p[~low] = 1 - _incomplete_beta(rest[~low], m / 2, n / 2)
+    return p
+
+
+def _incomplete_beta(x: Floats, a: float, b: float) -> Floats:
+    """Return I(x; a, b), from its continued fraction 1 + d₁/(1 + d₂/...)."""
+    fraction = np.ones(len(x))
+    for k in reversed(range(100 + int(math.sqrt(max(a, b))))):
+        even = (k + 1) * (b - k - 1) / (a + 2 * k + 1) / (a + 2 * k + 2)
+        odd = -(a + k) * (a + b + k) / (a + 2 * k) / (a + 2 * k + 1)
+        fraction = 1 + odd * x / (1 + even * x / fraction)
+    log_beta = math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
+    with np.errstate(divide="ignore"):
+        log_front = a * np.log(x) + b * np.log1p(-x) - log_beta
+    return np.exp(log_front) / (a * fraction)
+
+
+@dataclass(eq=False, repr=False)
+class SelectKBest(Transformer):
     """Keep the k features that score highest, in their original order.
 
     It looks at the target, so it belongs inside a pipeline.
@@ -118,31 +142,18 @@ class SelectKBest(TransformerMixin, Estimator):
         constant feature 0 where scikit-learn gives NaN.
     """
 
-    def __init__(
-        self,
-        score_func: Callable[..., Any] = f_classif,
-        *,
-        k: int | Literal["all"] = 10,
-    ) -> None:
-        self.score_func = score_func
-        self.k = k
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        return tags
+    score_func: Callable[..., Any] = f_classif
+    _: KW_ONLY
+    k: int | Literal["all"] = parameter(10, "1, 2, ...", "all")
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Score the features of X, of shape (n, d), against y."""
-        self._forget_fit()
-        if self.k != "all":
-            require_integer("k", self.k)
+        rows = self._training_rows(X)
+        targets = self._targets(rows, y, any_labels)
         if not callable(self.score_func):
             raise ValueError(
                 f"score_func must be a function; got {self.score_func!r}."
             )
-        require_unmixed_labels("y", y)
-        rows, targets = self._validated(X, y)
         d = rows.shape[1]
         result = self.score_func(rows, targets)
         scores, p = result if isinstance(result, tuple) else (result, None)
@@ -152,11 +163,10 @@ class SelectKBest(TransformerMixin, Estimator):
                 f"score_func must give each of the {d} features one score "
                 f"that is not NaN; got {scores!r}."
             )
-        k = d if self.k == "all" else self.k
+        k = d if self.k == "all" else int(self.k)
         if k > d:
-            warnings.warn(
+            warn(
                 f"k is {k}, but X has only {d} features: all are kept.",
-                stacklevel=2,
             )
         self.scores_, self.pvalues_ = scores, p
         self._kept = np.sort(np.argsort(scores, kind="stable")[-k:])
@@ -168,7 +178,7 @@ class SelectKBest(TransformerMixin, Estimator):
 
     def get_support(self, indices: bool = False) -> Booleans | Integers:
         """Return a mask of the chosen columns, or else their numbers."""
-        check_is_fitted(self)
+        self._require_fit()
         mask = np.isin(np.arange(self.n_features_in_), self._kept)
         return np.flatnonzero(mask) if indices else mask
 
@@ -176,6 +186,9 @@ class SelectKBest(TransformerMixin, Estimator):
         self, input_features: ArrayLike | None = None
     ) -> Labels:
         """Return the names of the chosen columns."""
-        check_is_fitted(self)
-        names = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
-        return names[self._kept]
+        return self._input_names(input_features)[self._kept]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags

@@ -1,18 +1,18 @@
 """Gaussian clouds: describe one, draw points from it, and outline it."""
 
-import numpy as np
-from numpy.typing import ArrayLike
-from scipy import linalg
-from sklearn.utils.validation import check_array
+from typing import Any
 
-from primer_lib._arrays import finite
-from primer_lib._centring import centre
-from primer_lib._parameters import (
+import numpy as np
+
+from primer_lib._linalg import triangle
+from primer_lib._numerics import centre
+from primer_lib._typing import ArrayLike, Floats, Seed
+from primer_lib._validation import (
+    checked,
+    in_range,
+    not_negative,
     random_generator,
-    require_integer,
-    require_number,
 )
-from primer_lib._typing import Floats, Seed
 
 __all__ = [
     "covariance_from_axes",
@@ -26,95 +26,8 @@ __all__ = [
 _TOLERANCE = 1e-6
 
 
-def mean_and_covariance(X: ArrayLike) -> tuple[Floats, Floats]:
-    """Return the mean x̄, shape (d,), and the sample covariance, (d, d).
-
-    X has shape (n, d), and the covariance is Σᵢ (xᵢ − x̄)(xᵢ − x̄)ᵀ / (n − 1).
-    """
-    centred, mean = centre(check_array(finite("X", X), ensure_min_samples=2))
-    return mean, centred.T @ centred / (len(centred) - 1)
-
-
-def covariance_from_axes(variances: ArrayLike, degrees: float) -> Floats:
-    """Return Σ = V Λ Vᵀ, of shape (2, 2), for a cloud in the plane.
-
-    Args:
-        variances: The diagonal of Λ: the variances along the two axes.
-        degrees: The angle of the first axis, anticlockwise from x₁.
-    """
-    require_number("degrees", degrees, "(-inf, inf)")
-    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
-    V = np.array([[cos, -sin], [sin, cos]])
-    return V @ np.diag(_checked_variances(variances)) @ V.T
-
-
-def covariance_root(covariance: ArrayLike) -> Floats:
-    """Return A = V √Λ Vᵀ, the symmetric matrix with AA = Σ: shape (d, d)."""
-    S = _checked_covariance(covariance)
-    variances, V = _eigendecomposition(S)
-    # Rounding can leave a variance of zero slightly negative.
-    A = V @ np.diag(np.sqrt(np.maximum(variances, 0))) @ V.T
-    _require_root(A, S)
-    return A
-
-
-def sample_gaussian(
-    mean: ArrayLike, covariance: ArrayLike, n: int, random_state: Seed = None
-) -> Floats:
-    """Return n draws μ + Au, with u standard normal: shape (n, d)."""
-    require_integer("n", n)
-    A = covariance_root(covariance)
-    U = random_generator(random_state).normal(size=(n, len(A)))
-    return _checked_mean(mean, len(A)) + U @ A  # each row is (Au)ᵀ = uᵀA
-
-
-def ellipse(
-    mean: ArrayLike, covariance: ArrayLike, share: float = 0.95
-) -> Floats:
-    """Return 200 points around the ellipse that holds a share of a Gaussian.
-
-    The share is exact for the true mean and covariance. With estimates from
-    a few rows, the ellipse holds less. The result has shape (200, 2).
-    """
-    require_number("share", share, "(0, 1)")
-    A = covariance_root(covariance)
-    if len(A) != 2:
-        raise ValueError(f"An ellipse needs two features; got {len(A)}.")
-    radius = np.sqrt(-2 * np.log1p(-share))  # log1p(t) is log(1 + t)
-    angles = np.linspace(0, 2 * np.pi, 200)
-    circle = radius * np.column_stack([np.cos(angles), np.sin(angles)])
-    return _checked_mean(mean, 2) + circle @ A
-
-
-def _eigendecomposition(S: Floats) -> tuple[Floats, Floats]:
-    """Return the diagonal of Λ, shape (d,), and V, shape (d, d)."""
-    # Widest feature first, this driver keeps the digits of the narrow ones.
-    order = np.argsort(-S.diagonal())
-    variances, V = linalg.eigh(S[order][:, order], driver="ev")
-    return variances, V[np.argsort(order)]
-
-
-def _checked_variances(variances: ArrayLike) -> Floats:
-    pair = finite("variances", variances)
-    if pair.shape != (2,) or pair.min() < 0:
-        raise ValueError(
-            f"variances must be two numbers, neither negative; got {pair}."
-        )
-    return pair
-
-
-def _checked_mean(mean: ArrayLike, d: int) -> Floats:
-    vector = finite("mean", mean)
-    if vector.shape != (d,):
-        raise ValueError(
-            f"mean must have shape ({d},), to match the covariance; got shape "
-            f"{vector.shape}."
-        )
-    return vector
-
-
-def _checked_covariance(covariance: ArrayLike) -> Floats:
-    S = finite("covariance", covariance)
+def _valid(name: str, covariance: ArrayLike) -> Floats:
+    S = in_range(name, covariance)
     if S.ndim != 2 or not S.shape[0] == S.shape[1] > 0:
         raise ValueError(
             f"covariance must have shape (d, d); got shape {S.shape}."
@@ -128,6 +41,88 @@ def _checked_covariance(covariance: ArrayLike) -> Floats:
             "direction a negative variance."
         )
     return S
+
+
+def _require_matching(mean: Floats, covariance: Floats, **_: Any) -> None:
+    if len(mean) != len(covariance):
+        raise ValueError(
+            f"mean must have shape ({len(covariance)},), to match the "
+            f"covariance; got shape {mean.shape}."
+        )
+
+
+@checked(X="n d")
+def mean_and_covariance(X: Floats) -> tuple[Floats, Floats]:
+    """Return the mean x̄, shape (d,), and the sample covariance, (d, d).
+
+    X has shape (n, d), and the covariance is Σᵢ (xᵢ − x̄)(xᵢ − x̄)ᵀ / (n − 1).
+    """
+    if len(X) < 2:
+        raise ValueError("A covariance needs two rows; got 1 sample.")
+    centred, mean = centre(X)
+    return mean, centred.T @ centred / (len(X) - 1)
+
+
+@checked(
+    lambda variances, **_: not_negative("variances", variances),
+    variances="2",
+    degrees="(-inf, inf)",
+)
+def covariance_from_axes(variances: ArrayLike, degrees: float) -> Floats:
+    """Return Σ = V Λ Vᵀ, of shape (2, 2), for a cloud in the plane.
+
+    Args:
+        variances: The diagonal of Λ: the variances along the two axes.
+        degrees: The angle of the first axis, anticlockwise from x₁.
+    """
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    V = np.array([[cos, -sin], [sin, cos]])
+    return V @ np.diag(variances) @ V.T
+
+
+@checked(covariance=_valid)
+def covariance_root(covariance: Floats) -> Floats:
+    """Return A = V √Λ Vᵀ, the symmetric matrix with AA = Σ: shape (d, d)."""
+    variances, V = _eigendecomposition(covariance)
+    A = V @ np.diag(np.sqrt(variances)) @ V.T
+    _require_root(A, covariance)
+    return A
+
+
+@checked(_require_matching, mean="d", covariance=_valid, n="1, 2, ...")
+def sample_gaussian(
+    mean: Floats, covariance: Floats, n: int, random_state: Seed = None
+) -> Floats:
+    """Return n draws μ + Au, with u standard normal: shape (n, d)."""
+    A = covariance_root(covariance)
+    U = random_generator(random_state).normal(size=(n, len(A)))
+    return mean + U @ A  # each row is (Au)ᵀ = uᵀA
+
+
+@checked(_require_matching, mean="2", covariance=_valid, share="(0, 1)")
+def ellipse(mean: Floats, covariance: Floats, share: float = 0.95) -> Floats:
+    """Return 200 points around the ellipse that holds a share of a Gaussian.
+
+    The share is exact for the true mean and covariance. With estimates from
+    a few rows, the ellipse holds less. The result has shape (200, 2).
+    """
+    A = covariance_root(covariance)
+    radius = np.sqrt(-2 * np.log1p(-share))  # log1p(t) is log(1 + t)
+    angles = np.linspace(0, 2 * np.pi, 200)
+    circle = radius * np.column_stack([np.cos(angles), np.sin(angles)])
+    return mean + circle @ A
+
+
+def _eigendecomposition(S: Floats) -> tuple[Floats, Floats]:
+    """Return the diagonal of Λ, shape (d,), and V, shape (d, d)."""
+    # Found from S itself, a small variance would be lost in a large one's
+    # rounding error. A factor F with FFᵀ = S spans half as many digits, and
+    # keeps the narrow features' best if the widest come first.
+    values, axes = np.linalg.eigh(_without_units(S, S))
+    F = np.sqrt(np.abs(S.diagonal()))[:, None] * axes * np.sqrt(values.clip(0))
+    order = np.argsort(-S.diagonal())
+    _, s, Vt = np.linalg.svd(triangle(F[order].T))
+    return s**2, Vt.T[np.argsort(order)]
 
 
 def _require_root(A: Floats, S: Floats) -> None:

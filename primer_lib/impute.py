@@ -1,29 +1,17 @@
 """Fill in missing values before a model sees them."""
 
-from typing import Self
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
-from sklearn.base import OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
-from primer_lib._arrays import summable
-from primer_lib._base import Estimator
-from primer_lib._centring import centre
-from primer_lib._parameters import require_choice, require_flag
-from primer_lib._typing import Floats, Labels
+from primer_lib._base import Transformer
+from primer_lib._numerics import centre
+from primer_lib._typing import ArrayLike, Floats, Labels
+from primer_lib._validation import parameter
 
 __all__ = ["SimpleImputer"]
-
-
-def _mean(values: Floats) -> float:
-    # A constant feature must stay constant, which `np.mean` does not ensure.
-    return float(centre(summable("X", values))[1])
-
-
-def _median(values: Floats) -> float:
-    return float(np.median(summable("X", values)))
 
 
 def _most_frequent(values: Floats) -> float:
@@ -31,14 +19,16 @@ def _most_frequent(values: Floats) -> float:
     return float(distinct[counts.argmax()])
 
 
-_STATISTICS = {
-    "mean": _mean,
-    "median": _median,
+_STATISTICS: dict[str, Callable[[Floats], Any]] = {
+    # A constant feature must stay constant, which `np.mean` does not ensure.
+    "mean": lambda values: centre(values)[1],
+    "median": np.median,
     "most_frequent": _most_frequent,
 }
 
 
-class SimpleImputer(TransformerMixin, Estimator):
+@dataclass(eq=False, repr=False, kw_only=True)
+class SimpleImputer(Transformer):
     """Replace each NaN by a typical value of its feature.
 
     With cⱼ a statistic of the values that feature j has in the training rows::
@@ -64,18 +54,12 @@ class SimpleImputer(TransformerMixin, Estimator):
         appended columns.
     """
 
-    def __init__(
-        self, *, strategy: str = "mean", add_indicator: bool = False
-    ) -> None:
-        self.strategy = strategy
-        self.add_indicator = add_indicator
+    strategy: str = parameter("mean", _STATISTICS)
+    add_indicator: bool = False
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Learn c from X, of shape (n, d); y is ignored."""
-        self._forget_fit()
-        require_choice("strategy", self.strategy, _STATISTICS)
-        require_flag("add_indicator", self.add_indicator)
-        rows = self._rows_with_gaps(X, reset=True)
+        rows = self._training_rows(X, gaps=True)
         missing = np.isnan(rows)
         statistic = _STATISTICS[self.strategy]
         c = np.full(rows.shape[1], np.nan)
@@ -87,8 +71,7 @@ class SimpleImputer(TransformerMixin, Estimator):
 
     def transform(self, X: ArrayLike) -> Floats:
         """Return X with its gaps filled, and then any indicator columns."""
-        check_is_fitted(self)
-        rows = self._rows_with_gaps(X, reset=False)
+        rows = self._query_rows(X, gaps=True)
         missing = np.isnan(rows)
         filled = np.where(missing, self.statistics_, rows)
         # No model can have learned to use a feature that it never saw.
@@ -99,16 +82,11 @@ class SimpleImputer(TransformerMixin, Estimator):
         self, input_features: ArrayLike | None = None
     ) -> Labels:
         """Return the features' names, then "missingindicator_NAME"s."""
-        check_is_fitted(self)
-        # The mixin checks the given names against those that `fit` saw.
-        names = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
+        names = self._input_names(input_features)
         marks = [f"missingindicator_{name}" for name in names[self._indicated]]
         return np.array([*names, *marks], dtype=object)
 
-    def _rows_with_gaps(self, X: ArrayLike, *, reset: bool) -> Floats:
-        return self._validated(X, ensure_all_finite="allow-nan", reset=reset)
-
-    def __sklearn_tags__(self) -> Tags:
+    def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags

@@ -5,15 +5,17 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
-from sklearn.utils import Bunch
-from sklearn.utils.validation import check_consistent_length
 
-from primer_lib._parameters import random_generator, require_integer
-from primer_lib._progress import progress, require_verbose
-from primer_lib._typing import Floats, Integers, Seed
-from primer_lib.model_selection._fitting import require_estimator
-from primer_lib.model_selection._rows import Rows
+from primer_lib._sklearn import Bunch
+from primer_lib._training import progress
+from primer_lib._typing import Floats, Integers, Rows, Seed
+from primer_lib._validation import (
+    checked,
+    random_generator,
+    require_same_length,
+    verbosity,
+)
+from primer_lib.model_selection._cross_validation import require_estimator
 from primer_lib.model_selection._scoring import Scoring, resolve_scoring
 
 __all__ = ["permutation_importance", "score_drops"]
@@ -40,6 +42,7 @@ def score_drops(
     return drops
 
 
+@checked(n_repeats="1, 2, ...", verbose=verbosity)
 def permutation_importance(
     estimator: Any,
     X: Rows,
@@ -77,12 +80,10 @@ def permutation_importance(
         NaN or infinite, is an error. `scoring` names one metric only.
     """
     require_estimator(estimator)
-    require_integer("n_repeats", n_repeats)
-    require_verbose(verbose)
     scorer = resolve_scoring(scoring, estimator)
     rng = random_generator(random_state)
     table = _as_table(X)
-    check_consistent_length(table, y)
+    require_same_length(table, y)
 
     def score(rows: Rows) -> float:
         # A pipeline may transform its input in place, so it gets a copy.
@@ -114,7 +115,7 @@ def _reorder_column(X: Rows, j: int, order: Integers) -> Rows:
 
 def _as_table(X: Rows) -> Rows:
     """Return X as an array or DataFrame that has something to shuffle."""
-    if issparse(X):
+    if hasattr(X, "toarray"):
         raise ValueError("X must be dense, not sparse: pass X.toarray().")
     table = X if hasattr(X, "iloc") else np.asarray(X)
     if isinstance(X, list | tuple) and table.dtype.kind == "U":

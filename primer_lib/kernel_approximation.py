@@ -1,29 +1,23 @@
 """Features whose dot products come close to a kernel."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
-from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
-from primer_lib._base import Estimator
-from primer_lib._kernel_inputs import scaled_gamma
-from primer_lib._parameters import (
-    random_generator,
-    require_choice,
-    require_integer,
-    require_number,
-)
-from primer_lib._typing import Floats, Seed
+from primer_lib._base import Transformer
+from primer_lib._typing import ArrayLike, Floats, Labels, Seed
+from primer_lib._validation import parameter, random_generator, require_room
+from primer_lib.kernels import scaled_gamma
 
 __all__ = ["RBFSampler"]
 
-_MAX_BYTES = 2_000_000_000
 # Floats of this size are 1e-4 apart, so the cosine keeps only four digits.
 _MAX_ANGLE = 1e12
 
 
-class RBFSampler(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
+@dataclass(eq=False, repr=False, kw_only=True)
+class RBFSampler(Transformer):
     """Random Fourier features, which approximate the RBF kernel.
 
     With p frequencies ω, whose entries are Gaussian with variance 2 gamma,
@@ -51,24 +45,16 @@ class RBFSampler(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         is an angle above 1e12, whose cosine would be spoilt by rounding.
     """
 
-    def __init__(
-        self,
-        *,
-        gamma: float | str = 1.0,
-        n_components: int = 100,
-        random_state: Seed = None,
-    ) -> None:
-        self.gamma = gamma
-        self.n_components = n_components
-        self.random_state = random_state
+    gamma: float | str = parameter(1.0, "[0, inf)", "scale")
+    n_components: int = parameter(100, "1, 2, ...")
+    random_state: Seed = None
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Draw the frequencies and phases for X, of shape (n, d)."""
         X = self._training_rows(X)
-        d, p = X.shape[1], self.n_components
-        require_integer("n_components", p)
-        _require_room(d, p)
-        gamma = _checked_gamma(self.gamma, X)
+        d, p = X.shape[1], int(self.n_components)
+        require_room(d, p, "Lower n_components")
+        gamma = scaled_gamma(X) if self.gamma == "scale" else float(self.gamma)
         rng = random_generator(self.random_state)
         self.random_weights_ = np.sqrt(2 * gamma) * rng.normal(size=(d, p))
         self.random_offset_ = rng.uniform(0, 2 * np.pi, size=p)
@@ -80,36 +66,22 @@ class RBFSampler(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         angles = _angles(X, self.random_weights_, self.random_offset_)
         return np.sqrt(2 / angles.shape[1]) * np.cos(angles)
 
-    @property
-    def _n_features_out(self) -> int:
-        return len(self.random_offset_)
+    def get_feature_names_out(
+        self, input_features: ArrayLike | None = None
+    ) -> Labels:
+        """Return the names "rbfsampler0", "rbfsampler1", and so on."""
+        self._input_names(input_features)
+        p = len(self.random_offset_)
+        return np.array([f"rbfsampler{j}" for j in range(p)], dtype=object)
 
 
 def _angles(X: Floats, frequencies: Floats, phases: Floats) -> Floats:
     """Return ω·x + β for each row and each frequency, of shape (n, p)."""
-    _require_room(len(X), len(phases))
-    with np.errstate(over="ignore", invalid="ignore"):
-        angles = X @ frequencies + phases
+    require_room(len(X), len(phases), "Lower n_components, or take fewer rows")
+    angles = X @ frequencies + phases
     if not (angles.min() >= -_MAX_ANGLE and angles.max() <= _MAX_ANGLE):
         raise ValueError(
             f"An angle ω·x is above {_MAX_ANGLE:g}, so rounding would spoil "
             "its cosine. Standardise the features, or lower gamma."
         )
     return angles
-
-
-def _checked_gamma(gamma: float | str, X: Floats) -> float:
-    if not isinstance(gamma, str):
-        require_number("gamma", gamma, "[0, inf)")
-        return float(gamma)
-    require_choice("gamma", gamma, ["scale"])
-    return scaled_gamma(X)
-
-
-def _require_room(n_rows: int, n_components: int) -> None:
-    if 8 * n_rows * int(n_components) > _MAX_BYTES:
-        raise ValueError(
-            f"A table of {n_rows:,} by {n_components:,} is over the limit of "
-            f"{_MAX_BYTES / 1e9:g} GB. Lower n_components, or transform fewer "
-            "rows at a time."
-        )

@@ -1,25 +1,32 @@
 """Kernel ridge regression: ridge in a feature space, by one linear system."""
 
-import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
-from scipy.linalg import LinAlgWarning, lapack
 
-from primer_lib._arrays import finite
 from primer_lib._base import Regressor
-from primer_lib._centring import centre
-from primer_lib._chunks import row_chunks
-from primer_lib._kernel_choice import (
+from primer_lib._linalg import cholesky_in_place, cholesky_solve, inverse_size
+from primer_lib._numerics import centre, row_chunks
+from primer_lib._sklearn import LinAlgWarning
+from primer_lib._typing import ArrayLike, Floats
+from primer_lib._validation import (
+    checked,
+    flag,
+    parameter,
+    unless_overflowed,
+    warn,
+)
+from primer_lib.kernels import (
     Kernel,
     choose_kernel,
     evaluate,
     kernel_sums,
+    require_symmetric,
 )
-from primer_lib._kernel_inputs import require_symmetric
-from primer_lib._parameters import require_flag, require_number
-from primer_lib._typing import Floats
 
 __all__ = ["KernelRidge", "kernel_ridge_solution"]
 
@@ -29,17 +36,17 @@ _MOST_ROWS = 7_000
 _WORST_CONDITION = 1e13
 
 
+@checked(
+    require_symmetric, K="n n", y="n", alpha="[0, inf)", fit_intercept=flag
+)
 def kernel_ridge_solution(
-    K: ArrayLike, y: ArrayLike, alpha: float, fit_intercept: bool = False
+    K: Floats, y: Floats, alpha: float, fit_intercept: bool = False
 ) -> tuple[Floats, float]:
     """Return the c and b that solve (K + alpha I) c + b = y.
 
     With an intercept, b is the value that makes Σc = 0. Without, it is 0.
     The symmetric K has shape (n, n), and y and c have shape (n,).
     """
-    require_number("alpha", alpha, "[0, inf)")
-    require_flag("fit_intercept", fit_intercept)
-    K, y = _checked_system(K, y)
     if not fit_intercept:
         return _solve_shifted(K, alpha, y), 0.0
     y, y_mean = centre(y)  # or a large mean would cost digits in g − b h
@@ -48,56 +55,7 @@ def kernel_ridge_solution(
     return g - b * h, float(y_mean + b)
 
 
-def _checked_system(K: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
-    """Return K and y as finite floats, if K is symmetric and matches y."""
-    n = np.size(y)
-    if not n or np.shape(y) != (n,) or np.shape(K) != (n, n):
-        raise ValueError(
-            "K must have shape (n, n) and y shape (n,), with n at least 1; "
-            f"got {np.shape(K)} and {np.shape(y)}."
-        )
-    K, y = finite("K", K), finite("y", y)
-    require_symmetric(K)
-    return K, y
-
-
-def _shifted(K: Floats, alpha: float) -> Floats:
-    """Return K + alpha I, laid out so that LAPACK can factor it in place."""
-    A = K.copy().T
-    A[np.diag_indices_from(A)] += alpha
-    return A
-
-
-def _solve_shifted(K: Floats, alpha: float, right: Floats) -> Floats:
-    """Return (K + alpha I)⁻¹ right, unless rounding would decide the answer."""
-    A = _shifted(K, alpha)
-    norm = lapack.dlange("1", A)
-    A, solution, is_indefinite = lapack.dposv(A, right, overwrite_a=True)
-    if is_indefinite:  # Cholesky's method needs positive eigenvalues
-        del A  # so that three matrices are never held at once
-        A, _, solution, _ = lapack.dgesv(
-            _shifted(K, alpha), right, overwrite_a=True
-        )
-    estimate = lapack.dgecon if is_indefinite else lapack.dpocon
-    inverse_condition, _ = estimate(A, norm)
-    if not inverse_condition * _WORST_CONDITION >= 1:
-        raise ValueError(
-            f"K + alpha I is singular, or too nearly so: alpha is {alpha:.3g} "
-            f"and the kernel's values reach {K.max():.3g}. Standardise the "
-            "features, or raise alpha."
-        )
-    if is_indefinite:
-        warnings.warn(
-            "The kernel is not positive semidefinite, so the fit solves the "
-            "linear system but minimises nothing. Choose another kernel.",
-            LinAlgWarning,
-            stacklevel=3,
-        )
-    if not np.isfinite(solution).all():
-        raise ValueError("The coefficients overflow a float. Rescale X or y.")
-    return solution
-
-
+@dataclass(eq=False, repr=False)
 class KernelRidge(Regressor):
     """Predict f(x) = Σᵢ cᵢ k(xᵢ, x) + b, with a coefficient for every row.
 
@@ -139,33 +97,17 @@ class KernelRidge(Regressor):
         weights, precomputed kernels or `kernel_params`.
     """
 
-    _origin: Floats | float = 0.0
-
-    def __init__(
-        self,
-        alpha: float = 1.0,
-        *,
-        kernel: str | Kernel = "linear",
-        gamma: str | float | None = "scale",
-        degree: int = 3,
-        coef0: float = 1.0,
-        fit_intercept: bool = True,
-    ) -> None:
-        self.alpha = alpha
-        self.kernel = kernel
-        self.gamma = gamma
-        self.degree = degree
-        self.coef0 = coef0
-        self.fit_intercept = fit_intercept
+    alpha: float = parameter(1.0, "[0, inf)")
+    _: KW_ONLY
+    kernel: str | Kernel = "linear"
+    gamma: str | float | None = "scale"
+    degree: int = 3
+    coef0: float = 1.0
+    fit_intercept: bool = True
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn c and b from X, of shape (n, d), and y, of shape (n,)."""
         X, y = self._training_data(X, y)
-        require_number("alpha", self.alpha, "[0, inf)")
-        require_flag("fit_intercept", self.fit_intercept)
-        kernel = choose_kernel(
-            X, self.kernel, self.gamma, self.degree, self.coef0
-        )
         n = len(X)
         if n > _MOST_ROWS:
             raise ValueError(
@@ -173,6 +115,9 @@ class KernelRidge(Regressor):
                 f"the whole kernel matrix: {8 * n**2 / 1e9:.1f} GB for these "
                 f"{n:,}. Use SVR, or Ridge on explicit features."
             )
+        kernel = choose_kernel(
+            X, self.kernel, self.gamma, self.degree, self.coef0
+        )
         # Since Σc = 0, a plane's c is the same from any origin. Rounding
         # error is not.
         is_plane = self.kernel == "linear" and self.fit_intercept
@@ -181,7 +126,11 @@ class KernelRidge(Regressor):
         K = np.empty((n, n))
         for rows in row_chunks(n, n):
             K[rows] = evaluate(kernel, moved[rows], moved)
-        c, b = kernel_ridge_solution(K, y, self.alpha, self.fit_intercept)
+        if callable(self.kernel):
+            require_symmetric(K)
+        c, b = kernel_ridge_solution(
+            K, y, float(self.alpha), self.fit_intercept
+        )
         self.dual_coef_ = c
         self.intercept_ = b - float(c @ moved @ origin) if is_plane else b
         self.X_fit_, self._kernel, self._origin = X.copy(), kernel, origin
@@ -192,3 +141,40 @@ class KernelRidge(Regressor):
         rows, fitted = self._query_rows(X), self.X_fit_ - self._origin
         sums = kernel_sums(self._kernel, rows, fitted, self.dual_coef_)
         return sums + self.intercept_
+
+
+def _solve_shifted(K: Floats, alpha: float, right: Floats) -> Floats:
+    """Return (K + alpha I)⁻¹ right, unless rounding would decide the answer."""
+    n = len(K)
+    size = (
+        max(np.abs(K[rows]).sum(1).max() for rows in row_chunks(n, n)) + alpha
+    )
+    solve, is_definite = _solver(K, alpha)
+    condition = np.inf
+    with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
+        condition = size * inverse_size(solve, n)
+    if not condition <= _WORST_CONDITION:
+        raise ValueError(
+            f"K + alpha I is singular, or too nearly so: alpha is {alpha:.3g} "
+            f"and the kernel's values reach {K.max():.3g}. Standardise the "
+            "features, or raise alpha."
+        )
+    if not is_definite:
+        warn(
+            "The kernel is not positive semidefinite, so the fit solves the "
+            "linear system but minimises nothing. Choose another kernel.",
+            LinAlgWarning,
+        )
+    with np.errstate(over="ignore", invalid="ignore"):
+        return unless_overflowed(solve(right), "coefficients")
+
+
+def _solver(K: Floats, alpha: float) -> tuple[Callable[[Floats], Floats], bool]:
+    """Return v ↦ (K + alpha I)⁻¹v, and whether Cholesky's method took it."""
+    A, diagonal = K.copy(), np.diag_indices_from(K)
+    A[diagonal] += alpha
+    with suppress(np.linalg.LinAlgError):  # it needs positive eigenvalues
+        return partial(cholesky_solve, cholesky_in_place(A)), True
+    A[:] = K
+    A[diagonal] += alpha
+    return partial(np.linalg.solve, A), False

@@ -4,29 +4,45 @@ Each takes tables X, of shape (m, d), and Z, of shape (n, d), and returns the
 (m, n) table of k(x, z). Z defaults to X, and `gamma` to 1/d.
 """
 
-import numpy as np
-from numpy.typing import ArrayLike
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
-from primer_lib._kernel_inputs import (
-    checked_gamma,
-    checked_tables,
-    scaled_squared_distances,
-)
-from primer_lib._parameters import require_integer, require_number
+import numpy as np
+
+from primer_lib._numerics import centre, is_constant, row_chunks
 from primer_lib._typing import Floats
+from primer_lib._validation import (
+    checked,
+    choice,
+    integer,
+    number,
+    unless_overflowed,
+    vet,
+)
 
 __all__ = ["linear_kernel", "polynomial_kernel", "rbf_kernel", "sigmoid_kernel"]
 
+Kernel = Callable[[Floats, Floats], Floats]
+# The expanded square is wrong by about 1e-16 times its largest term.
+LARGEST_SAFE_TERM = 1e4
+# Far above the rounding error of a kernel, even one in single precision.
+MOST_ASYMMETRY = 1e-5
 
-def linear_kernel(X: ArrayLike, Z: ArrayLike | None = None) -> Floats:
+
+@checked(X="m d", Z="n d")
+def linear_kernel(X: Floats, Z: Floats | None = None) -> Floats:
     """Return k(x, z) = x·z, of shape (m, n), for X (m, d) and Z (n, d)."""
-    X, Z = checked_tables(X, Z)
-    return X @ Z.T
+    return X @ (X if Z is None else Z).T
 
 
+@checked(
+    X="m d", Z="n d", degree="0, 1, ...", gamma="[0, inf)", coef0="(-inf, inf)"
+)
 def polynomial_kernel(
-    X: ArrayLike,
-    Z: ArrayLike | None = None,
+    X: Floats,
+    Z: Floats | None = None,
     degree: int = 3,
     gamma: float | None = None,
     coef0: float = 1.0,
@@ -36,29 +52,27 @@ def polynomial_kernel(
     Its features are the products of up to `degree` coordinates, or of exactly
     that many if coef0 is 0. X has shape (m, d) and Z has shape (n, d).
     """
-    require_integer("degree", degree, at_least=0)
-    require_number("coef0", coef0, "(-inf, inf)")
-    X, Z = checked_tables(X, Z)
-    gamma = checked_gamma(gamma, X)
+    Z, gamma = _with_defaults(X, Z, gamma)
     return (gamma * X @ Z.T + coef0) ** degree
 
 
+@checked(X="m d", Z="n d", gamma="[0, inf)")
 def rbf_kernel(
-    X: ArrayLike, Z: ArrayLike | None = None, gamma: float | None = None
+    X: Floats, Z: Floats | None = None, gamma: float | None = None
 ) -> Floats:
     """Return k(x, z) = exp(−gamma ‖x − z‖²), of shape (m, n).
 
     It is 1 where x = z, and falls to 1/e at a distance of 1/√gamma. X has
     shape (m, d) and Z has shape (n, d).
     """
-    X, Z = checked_tables(X, Z)
-    gamma = checked_gamma(gamma, X)
+    Z, gamma = _with_defaults(X, Z, gamma)
     return np.exp(-scaled_squared_distances(X, Z, gamma))
 
 
+@checked(X="m d", Z="n d", gamma="[0, inf)", coef0="(-inf, inf)")
 def sigmoid_kernel(
-    X: ArrayLike,
-    Z: ArrayLike | None = None,
+    X: Floats,
+    Z: Floats | None = None,
     gamma: float | None = None,
     coef0: float = 1.0,
 ) -> Floats:
@@ -67,7 +81,155 @@ def sigmoid_kernel(
     Unlike the others, this need not be positive semidefinite. X has shape
     (m, d) and Z has shape (n, d).
     """
-    require_number("coef0", coef0, "(-inf, inf)")
-    X, Z = checked_tables(X, Z)
-    gamma = checked_gamma(gamma, X)
+    Z, gamma = _with_defaults(X, Z, gamma)
     return np.tanh(gamma * X @ Z.T + coef0)
+
+
+def _with_defaults(
+    X: Floats, Z: Floats | None, gamma: float | None
+) -> tuple[Floats, float]:
+    return X if Z is None else Z, 1 / X.shape[1] if gamma is None else gamma
+
+
+class Landmarks:
+    """Rows Z, with the part of their distances that no other row affects.
+
+    With u and v for x and z times √gamma, the table is one matrix product::
+
+        ‖u − v‖² = (u, 1, ‖u‖²)·(−2v, ‖v‖², 1)
+    """
+
+    def __init__(self, Z: Floats, gamma: float) -> None:
+        # Distances do not depend on the origin, but rounding error does.
+        self.Z, self.origin = Z, Z.mean(axis=0)
+        V = np.sqrt(gamma) * (Z - self.origin)
+        v_squared = np.vecdot(V, V)
+        self.terms = np.vstack([-2 * V.T, v_squared, np.ones(len(Z))]).copy()
+        self.is_safe = v_squared.max() <= LARGEST_SAFE_TERM
+
+
+def scaled_squared_distances(
+    X: Floats, Z: Floats | Landmarks, gamma: float
+) -> Floats:
+    """Return gamma ‖x − z‖² for every pair of rows: shape (m, n)."""
+    marks = Z if isinstance(Z, Landmarks) else Landmarks(Z, gamma)
+    if not marks.is_safe:  # rounding would spoil the expanded square
+        table = np.zeros((len(X), len(marks.Z)))
+        for x, z in zip(X.T, marks.Z.T, strict=True):
+            table += (np.sqrt(gamma) * (x[:, None] - z)) ** 2
+        return table
+    U = math.sqrt(gamma) * (X - marks.origin)
+    terms = np.ones((len(X), X.shape[1] + 2))
+    terms[:, :-2], terms[:, -1] = U, np.vecdot(U, U)
+    table = terms @ marks.terms
+    return np.abs(table, out=table)  # rounding may take a zero below 0
+
+
+def choose_kernel(
+    X: Floats,
+    kernel: str | Kernel,
+    gamma: str | float | None,
+    degree: int,
+    coef0: float,
+) -> Kernel:
+    """Return the kernel for a model that is fitted to the rows X.
+
+    It is a function of tables (m, d) and (n, d), giving shape (m, n). With
+    gamma="scale" it depends on no column's origin, nor on a unit that all
+    share. "auto" and None mean 1/d.
+
+    A bad setting is refused even if this kernel would ignore it.
+    """
+    degree = integer("degree", degree, at_least=0)
+    # With a negative constant, the polynomial has no feature map.
+    signs = "(-inf, inf)" if kernel == "sigmoid" else "[0, inf)"
+    coef0 = number("coef0", coef0, signs)
+    origin = None
+    if isinstance(gamma, str):
+        choice("gamma", gamma, ("scale", "auto"))
+        is_scaled = gamma == "scale" and kernel in ("poly", "rbf", "sigmoid")
+        # Distances need no origin. Dot products do, and from a distant one
+        # all rows point the same way.
+        if is_scaled and kernel != "rbf":
+            _, origin = centre(X)
+        gamma = scaled_gamma(X) if is_scaled else None
+    gamma = 1 / X.shape[1] if gamma is None else gamma
+    gamma = number("gamma", gamma, "[0, inf)")
+    if callable(kernel):
+        with np.errstate(all="ignore"):  # `evaluate` judges the values
+            vet(kernel, X[:1], X[:1])
+        return kernel
+    named: dict[str, Kernel] = {
+        "linear": linear_kernel,
+        "poly": partial(
+            polynomial_kernel, degree=degree, gamma=gamma, coef0=coef0
+        ),
+        "rbf": partial(rbf_kernel, gamma=gamma),
+        "sigmoid": partial(sigmoid_kernel, gamma=gamma, coef0=coef0),
+    }
+    choice("kernel", kernel, named)
+    if origin is None:
+        return named[kernel]
+    return partial(_measured_from, origin, named[kernel])
+
+
+def _measured_from(
+    origin: Floats, kernel: Kernel, X: Floats, Z: Floats
+) -> Floats:
+    return kernel(X - origin, Z - origin)
+
+
+def scaled_gamma(X: Floats) -> float:
+    """Return 1 / Σⱼ Var(xⱼ), or 1 if no column varies.
+
+    Then gamma ‖x − x̄‖² has the mean 1, whatever each column's origin.
+    """
+    centred, mean = centre(X)
+    if is_constant(centred, mean).all():
+        return 1.0
+    return float(1 / centred.var(axis=0).sum())
+
+
+def evaluate(kernel: Kernel, X: Floats, Z: Floats) -> Floats:
+    """Return kernel(X, Z), if it is an (m, n) table of finite numbers."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        K = np.asarray(kernel(X, Z), dtype=np.float64)
+    if K.shape != (len(X), len(Z)):
+        raise ValueError(
+            f"For tables of {len(X)} and {len(Z)} rows the kernel must return "
+            f"shape {len(X), len(Z)}, but it returned {K.shape}."
+        )
+    if not np.isfinite(K).all():
+        raise ValueError("The kernel gave NaN or overflowed. Rescale X.")
+    return K
+
+
+def row_maker(kernel: Kernel, X: Floats) -> Callable[[int], Floats]:
+    """Return the function from i to row i of kernel(X, X), of shape (n,)."""
+    # Most of the work for one row of the RBF kernel is the same for all.
+    if isinstance(kernel, partial) and kernel.func is rbf_kernel:
+        _, gamma = _with_defaults(X, X, kernel.keywords.get("gamma"))
+        marks: Any = Landmarks(X, gamma)
+        return lambda i: rbf_kernel(X[i : i + 1], marks, gamma)[0]
+    return lambda i: evaluate(kernel, X[i : i + 1], X)[0]
+
+
+def kernel_sums(kernel: Kernel, X: Floats, Z: Floats, c: Floats) -> Floats:
+    """Return Σⱼ cⱼ k(x, zⱼ) for each row x of X, in bounded memory.
+
+    c has shape (n,), or (n, p) for p sums at once.
+    """
+    sums = np.zeros((len(X), *c.shape[1:]))
+    if len(Z):
+        for chunk in row_chunks(len(X), len(Z)):
+            with np.errstate(over="ignore", invalid="ignore"):
+                sums[chunk] = evaluate(kernel, X[chunk], Z) @ c
+    return unless_overflowed(sums, "sum of the kernel's values")
+
+
+def require_symmetric(K: Floats, **_: Any) -> None:
+    """Raise unless the finite, square K equals its transpose."""
+    allowed = MOST_ASYMMETRY * max(K.max(), -K.min())
+    for rows in row_chunks(len(K), len(K)):
+        if np.abs(K[rows] - K[:, rows].T).max() > allowed:
+            raise ValueError("The kernel must be symmetric: k(x, z) = k(z, x).")

@@ -64,7 +64,9 @@ def test_one_hot_keeps_a_column_for_an_absent_class():
     assert_array_equal(one_hot([2, 0], 3), [[0, 0, 1], [1, 0, 0]])
 
 
-@pytest.mark.parametrize("index", [[0, 3], [-1], [0.5], ["a"], [[0], [1]]])
+@pytest.mark.parametrize(
+    "index", [[0, 3], [-1], [0.5], ["a"], [[0, 1], [1, 0]]]
+)
 def test_one_hot_refuses_what_is_no_class_index(index):
     with pytest.raises(ValueError, match="class_index must"):
         one_hot(index, 3)

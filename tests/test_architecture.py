@@ -9,39 +9,21 @@ import pytest
 from public_api import PACKAGE, algorithm_modules
 
 TEACHING_ONLY = ("primer_lib.course", "matplotlib", "ipywidgets", "IPython")
-PLUMBING = (
-    "sklearn.base",
-    "sklearn.datasets.load_breast_cancer",
-    "sklearn.datasets.load_diabetes",
-    "sklearn.datasets.load_digits",
-    "sklearn.datasets.load_iris",
-    "sklearn.exceptions",
-    "sklearn.utils.Bunch",
-    "sklearn.utils.get_tags",
-    "sklearn.utils.metaestimators.available_if",
-    "sklearn.utils.multiclass",
-    "sklearn.utils.parallel",
-    "sklearn.utils.Tags",
-    "sklearn.utils.validation",
-)
-GENERAL_MATHS = (
-    "numpy",
-    "scipy.linalg",
-    "scipy.optimize",
-    "scipy.sparse",
-    "scipy.special",
-)
-ALLOWED = (*sys.stdlib_module_names, "primer_lib", *PLUMBING, *GENERAL_MATHS)
+ALLOWED = (*sys.stdlib_module_names, "primer_lib", "numpy")
 # What one file may use, and no other.
 ALLOWED_ONLY_IN = {
     "primer_lib/svm/primal.py": ("torch",),
-    "primer_lib/_progress.py": ("tqdm",),
-    "primer_lib/_parameters.py": ("numpy.random.get_bit_generator",),
-    "primer_lib/model_selection/_routing.py": (
-        "sklearn.config_context",
-        "sklearn.utils.metadata_routing",
-    ),
+    "primer_lib/_training.py": ("tqdm",),
+    "primer_lib/_validation.py": ("numpy.random.get_bit_generator",),
 }
+PLUMBING = (
+    "scipy.linalg.LinAlgWarning",
+    "sklearn.base",
+    "sklearn.config_context",
+    "sklearn.exceptions",
+    "sklearn.utils",
+)
+ALLOWED_ONLY_IN["primer_lib/_sklearn.py"] = PLUMBING
 # The rest of numpy.random draws from, or seeds, one global generator.
 OWN_RANDOM_STATE = (
     "numpy.random.default_rng",
@@ -52,8 +34,7 @@ OWN_RANDOM_STATE = (
 SOURCES = sorted(
     path.relative_to(PACKAGE.parent)
     for path in PACKAGE.rglob("*.py")
-    # The command stands above the course, and loads it only when it is run.
-    if PACKAGE / "course" not in path.parents and path.name != "_command.py"
+    if PACKAGE / "course" not in path.parents
 )
 
 
@@ -81,7 +62,7 @@ def names_used(source, package):
     for node in nodes:
         if isinstance(node, ast.Attribute):
             root, _, rest = ast.unparse(node).partition(".")
-            if root in meanings:
+            if root in meanings and "(" not in rest:
                 used.add(f"{meanings[root]}.{rest}")
     return used
 
@@ -103,7 +84,10 @@ def test_only_plumbing_and_general_maths_are_borrowed(path):
     source = (PACKAGE.parent / path).read_text(encoding="utf-8")
     found = violations(source, ".".join(path.parent.parts))
     excused = ALLOWED_ONLY_IN.get(path.as_posix(), ())
-    assert [name for name in found if not within(name, excused)] == []
+    found = [name for name in found if not within(name, excused)]
+    # It asks whether scikit-learn is there, and takes its bundled data.
+    is_adapter = path.name == "_sklearn.py"
+    assert found == ["sklearn", "sklearn.datasets"] * is_adapter
 
 
 @pytest.mark.parametrize(
@@ -114,6 +98,8 @@ def test_only_plumbing_and_general_maths_are_borrowed(path):
         "import sklearn.base\nsklearn.svm.SVC()",
         "from sklearn.datasets import fetch_openml",
         "from scipy import stats",
+        "from scipy.linalg import qr",
+        "from sklearn.base import clone",
         "from scipy.spatial.distance import cdist",
         "import matplotlib.pyplot as plt",
         "import ipywidgets",

@@ -2,7 +2,7 @@
 
 import pytest
 
-from primer_lib._chunks import BUDGET_BYTES, row_chunks
+from primer_lib._numerics import BUDGET_BYTES, row_chunks
 
 
 @pytest.mark.parametrize("n_rows", [0, 1, 7, 1000])

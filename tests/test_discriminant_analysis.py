@@ -51,7 +51,7 @@ def test_probabilities_follow_bayes_rule():
 
 
 @pytest.mark.parametrize(
-    "units", [1e-9, 1e200, 1e-200, [1e-12, 1, 1e12]], ids=str
+    "units", [1e-9, 1e99, 1e-99, [1e-12, 1, 1e12]], ids=str
 )
 def test_units_change_nothing(units):
     X, y = classes()

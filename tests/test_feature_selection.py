@@ -29,9 +29,7 @@ def test_scores_and_choice_are_scikit_learns(scorer, seed):
 
 
 @SCORERS
-@pytest.mark.parametrize(
-    ("unit", "offset"), [(1e-200, 0), (1e200, 0), (1, 1e9)]
-)
+@pytest.mark.parametrize(("unit", "offset"), [(1e-200, 0), (1e99, 0), (1, 1e9)])
 def test_units_and_offset_do_not_matter(scorer, unit, offset):
     X, y = table()
     X = np.round(X * 64) / 64  # so that adding the offset loses nothing

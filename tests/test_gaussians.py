@@ -46,7 +46,9 @@ def test_a_root_keeps_many_features_of_mixed_units():
 
 def test_a_root_that_lost_a_small_variance_is_refused(monkeypatch):
     rounded = np.array([1.0, 0.0]), np.eye(2)
-    monkeypatch.setattr("scipy.linalg.eigh", lambda *_, **__: rounded)
+    monkeypatch.setattr(
+        "primer_lib.gaussians._eigendecomposition", lambda *_, **__: rounded
+    )
     with pytest.raises(ValueError, match="Rescale"):
         covariance_root(np.diag([1, 1e-40]))
 
@@ -82,7 +84,7 @@ def test_the_ellipse_is_closed_and_at_the_chi_squared_quantile(share):
 @pytest.mark.parametrize(
     ("function", "arguments", "cause"),
     [
-        (mean_and_covariance, ([[1, 2]],), "minimum of 2"),
+        (mean_and_covariance, ([[1, 2]],), "two rows"),
         (mean_and_covariance, ([[1], [np.nan]],), "NaN"),
         (covariance_from_axes, ([1, -1], 0), "variances"),
         (covariance_from_axes, ([1, 1, 1], 0), "variances"),
@@ -95,7 +97,7 @@ def test_the_ellipse_is_closed_and_at_the_chi_squared_quantile(share):
         (sample_gaussian, ([0], COVARIANCE, 5), "mean must have shape"),
         (sample_gaussian, (MEAN, COVARIANCE, 0), r"\bn\b"),
         (ellipse, (MEAN, COVARIANCE, 95), "share"),
-        (ellipse, (MEAN, np.eye(3)), "two features"),
+        (ellipse, (MEAN, np.eye(3)), "to match the covariance"),
     ],
 )
 def test_bad_input_is_named(function, arguments, cause):

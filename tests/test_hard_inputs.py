@@ -4,7 +4,6 @@ A method answers rightly, or says why it cannot. Any warning that a test does
 not expect, such as NumPy's on overflow, fails it.
 """
 
-import re
 import warnings
 
 import numpy as np
@@ -20,7 +19,7 @@ from example_estimators import (
     query_methods,
 )
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.base import clone, is_regressor
+from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.exceptions import ConvergenceWarning, UndefinedMetricWarning
 
 from primer_lib import metrics
@@ -61,12 +60,36 @@ def answers(estimator, rows, y, queries=None):
     return np.column_stack([ask(queries) for ask in query_methods(model)])
 
 
-def assert_finite_or_refused(cause, *problem):
-    try:
-        outcome = "finite" if np.isfinite(answers(*problem)).all() else "not"
-    except ValueError as error:
-        outcome = str(error)
-    assert outcome == "finite" or re.search(cause, outcome), outcome
+def assert_answers(expected, estimator, *problem, **tolerances):
+    """Expect these values, or else an error that says this."""
+    if isinstance(expected, str):
+        with pytest.raises(ValueError, match=expected):
+            answers(estimator, *problem)
+    else:
+        found = answers(estimator, *problem)
+        expected = np.reshape(expected, (len(found), -1))
+        assert_allclose(found[:, : expected.shape[1]], expected, **tolerances)
+
+
+def by_name(estimator, outcomes):
+    """Return the first outcome whose key starts the estimator's name."""
+    inner = getattr(estimator, "estimator", estimator)  # of a search
+    return next(
+        outcome
+        for beginnings, outcome in outcomes.items()
+        if name_of(inner).startswith(beginnings)
+    )
+
+
+def products(rows):
+    a, b = np.transpose(rows)
+    return np.column_stack([a**0, a, b, a * a, a * b, b * b])
+
+
+def plane(rows, y, queries):
+    """Return the predictions of least squares."""
+    *w, b = np.linalg.lstsq(np.c_[rows, np.ones(len(y))], y)[0]
+    return np.dot(queries, w) + b
 
 
 @each(named(*TREES, *LINEAR, "KNeighbors", "GradientDescent", "MLP"))
@@ -152,14 +175,21 @@ def test_one_class_is_predicted_or_named(estimator):
 
 
 @each(ESTIMATORS)
-def test_one_row_is_fitted_or_named(estimator):
-    cause = "one class|1 sample|n_samples = 1"
-    assert_finite_or_refused(cause, estimator, X[:1], y_for(estimator)[:1], X)
-
-
-@each([e for e in named(*TREES, *LINEAR, "Gradient", "SVR") if is_regressor(e)])
-def test_one_row_is_its_own_prediction(estimator):
-    assert_allclose(answers(estimator, X[:1], TARGETS[:1], X), TARGETS[0])
+def test_one_row_is_its_own_prediction_or_is_named(estimator):
+    y = y_for(estimator)
+    outcomes = {
+        "KNeighbors": "n_samples = 1",
+        "SelectKBest": "1 sample",
+        "StandardScaler": X - X[0],
+        "SimpleImputer": X,
+        "Polynomial": products(X),
+        "RBFSampler": answers(*named("RBFSampler"), X, y),
+        ("DecisionTree", "RandomForest"): np.full(20, y[0]),
+        "": np.full(20, y[0]) if is_regressor(estimator) else "one class",
+    }
+    is_search = hasattr(estimator, "cv")
+    expected = "1 sample" if is_search else by_name(estimator, outcomes)
+    assert_answers(expected, estimator, X[:1], y[:1], X)
 
 
 @each(
@@ -178,17 +208,56 @@ def test_a_tie_goes_to_the_first_class(estimator):
     assert_array_equal(model.predict(rows), "a")
 
 
-@each(ESTIMATORS)
-@pytest.mark.parametrize("unit", [1e-200, 1e200, 1e299])
-def test_features_in_extreme_units(estimator, unit):
-    y = y_for(estimator)
-    assert_finite_or_refused(SAYS_TO_RESCALE, estimator, X * unit, y)
+UNIT_FREE = (*TREES, "Linear", "KNeighbors", "MLP", "StandardScaler")
 
 
-@each(named(*TREES, "Linear", "KNeighbors", "MLP", "StandardScaler"))
-@pytest.mark.parametrize(
-    ("unit", "offset"), [(1e-200, 0), (1e200, 0), (1, 1e9)]
-)
+@each(without(named(*UNIT_FREE), ESTIMATORS))
+def test_features_in_the_largest_units(estimator):
+    rows, y = X * 1e99, y_for(estimator)
+    fitted = plane(X, TARGETS, X)
+    outcomes = {
+        # A penalty on such small weights is nothing.
+        ("Ridge", "Lasso", "ElasticNet", "LinearRegression"): fitted,
+        # The steps are too short to move b from the median.
+        "GradientDescent": np.median(y)
+        + np.linalg.lstsq(X - X.mean(axis=0), y)[0] @ (X - X.mean(axis=0)).T,
+        ("Logistic", "Perceptron"): LABELS,
+        ("SVC", "SVR"): answers(estimator, X, y),
+        "KernelRidge": "singular.*Standardise",
+        "RBFSampler": "angle.*Standardise",
+        "SelectKBest": rows[:, 0],
+        "SimpleImputer": rows,
+        "Polynomial": products(rows),
+    }
+    assert_answers(by_name(estimator, outcomes), estimator, rows, y, atol=1e-6)
+
+
+@each(without(named(*UNIT_FREE), ESTIMATORS))
+def test_features_in_the_smallest_units(estimator):
+    rows, y = X * 1e-99, y_for(estimator)
+    outcomes = {
+        "LinearRegression": plane(X, TARGETS, X),
+        # Weights large enough to matter would cost too much, or take too long.
+        ("Ridge", "Lasso", "ElasticNet", "KernelRidge", "GradientDescent"): (
+            np.full(20, y.mean())
+        ),
+        "Perceptron": LABELS,
+        ("SVC", "SVR"): answers(estimator, X, y),
+        "RBFSampler": answers(estimator, X, y, 0 * X),
+        "SelectKBest": rows[:, 0],
+        "SimpleImputer": rows,
+        "Polynomial": products(rows),
+        "Logistic": None,
+    }
+    if (expected := by_name(estimator, outcomes)) is None:
+        model = clone(estimator).fit(rows, y)
+        assert_allclose(model.predict_proba(rows), 0.5)
+    else:
+        assert_answers(expected, estimator, rows, y, rtol=1e-6)
+
+
+@each(named(*UNIT_FREE))
+@pytest.mark.parametrize(("unit", "offset"), [(1e-99, 0), (1e99, 0), (1, 1e9)])
 def test_a_method_without_units_ignores_extreme_ones(estimator, unit, offset):
     y = y_for(estimator)
     changed = answers(estimator, X * unit + offset, y)
@@ -196,10 +265,10 @@ def test_a_method_without_units_ignores_extreme_ones(estimator, unit, offset):
 
 
 @each(REGRESSORS)
-@pytest.mark.parametrize("unit", [1e-200, 1e200, 1e299])
+@pytest.mark.parametrize("unit", [1e-99, 1e99])
 def test_targets_in_extreme_units(estimator, unit):
-    cause = "Rescale (X or )?y|data is too large"
-    assert_finite_or_refused(cause, estimator, X, TARGETS * unit)
+    changed = answers(estimator, X, TARGETS * unit)
+    assert_allclose(changed / unit, answers(estimator, X, TARGETS))
 
 
 @each(named("GradientDescent"))
@@ -209,26 +278,55 @@ def test_descent_that_the_units_defeat_says_so(estimator):
         quick.fit(X * 1e-9, TARGETS)
 
 
-@each(named("MLPRegressor", "Lasso", "ElasticNet"))
-def test_targets_too_small_to_square_are_not_taken_for_a_constant(estimator):
-    tiny = answers(estimator, X, TARGETS * 1e-200)
-    assert_allclose(tiny * 1e200, answers(estimator, X, TARGETS))
-
-
-@each(without(named(*TREES), ESTIMATORS))
-def test_values_whose_sum_would_overflow_are_named(estimator):
-    with pytest.raises(ValueError, match=r"limit is 1e\+300"):
-        clone(estimator).fit(np.abs(X) * 5e307, y_for(estimator))
+@each(ESTIMATORS)
+@pytest.mark.parametrize(
+    ("unit", "limit"),
+    [(1e101, r"1e\+100"), (5e307, r"1e\+100"), (1e-101, "1e-100")],
+)
+def test_all_estimators_have_one_range(estimator, unit, limit):
+    with pytest.raises(ValueError, match=f"limit is {limit}.*Rescale X"):
+        clone(estimator).fit(X * [1, unit], y_for(estimator))
     if is_regressor(estimator):
-        with pytest.raises(ValueError, match=r"y holds.*limit is 1e\+300"):
-            clone(estimator).fit(X, np.abs(TARGETS) * 5e307)
+        with pytest.raises(ValueError, match=f"limit is {limit}.*Rescale y"):
+            clone(estimator).fit(X, TARGETS * unit)
 
 
 @each([*ESTIMATORS, SVC(kernel="linear", C=1e9), SVR(kernel="linear", C=1e6)])
-@pytest.mark.parametrize("size", [1e6, 1.7e308])
-def test_a_distant_query_gives_no_infinity_or_nan(estimator, size):
-    problem = X / 100, y_for(estimator), [[size, size]]
-    assert_finite_or_refused(SAYS_TO_RESCALE, estimator, *problem)
+@pytest.mark.parametrize("size", [1e6, 1e100])
+def test_a_distant_query(estimator, size):
+    rows, y, query = X / 100, y_for(estimator), np.full((1, 2), size)
+    assert_answers("Rescale X", estimator, rows, y, query * 1e101)
+    model = clone(estimator).fit(rows, y)
+    model = getattr(model, "best_estimator_", model)
+    name = name_of(model)
+    if name.startswith(TREES):  # past the last threshold, nothing changes
+        expected = answers(estimator, rows, y, [[1, 1]])
+    elif name.startswith("KNeighbors"):  # at 1e100 all distances round alike
+        nearest = np.argsort(-rows.sum(axis=1) * (size == 1e6), kind="stable")
+        mean = y[nearest[:5]].mean()
+        expected = mean if is_regressor(model) else round(mean)
+    elif getattr(model, "kernel", "") == "rbf":  # every bump has died away
+        b = model.intercept_
+        expected = b if is_regressor(model) else b > 0
+    elif is_classifier(model):  # it lies far out on the side of class 1
+        expected = 1
+    elif name == "MLPRegressor":
+        (W, V), (b, c) = model.coefs_, model.intercepts_
+        expected = np.maximum(query @ W + b, 0) @ V + c
+    elif is_regressor(model):  # a plane
+        at_origin, at_one = model.predict([[0, 0], [1, 1]])
+        expected = at_origin + size * (at_one - at_origin)
+    elif name == "RBFSampler":
+        angles = query @ model.random_weights_ + model.random_offset_
+        expected = np.cos(angles) / 50**0.5 if size == 1e6 else "Standardise"
+    else:
+        outcomes = {
+            "StandardScaler": (query - rows.mean(axis=0)) / rows.std(axis=0),
+            "Polynomial": products(query),
+            "": query[:, 0],
+        }
+        expected = by_name(model, outcomes)
+    assert_answers(expected, estimator, rows, y, query)
 
 
 @pytest.mark.parametrize("gap", [np.nan, None])
@@ -249,7 +347,7 @@ def test_a_gap_among_text_labels_is_not_a_class(use, gap):
 @pytest.mark.parametrize("score", [f_classif, f_regression])
 def test_feature_scores_ignore_units_and_rounding_error(score):
     x = X[:, 0]
-    F, _ = score(np.c_[x, x * 1e-200, x * 1e200, x + 1e9, ADJACENT], LABELS)
+    F, _ = score(np.c_[x, x * 1e-200, x * 1e99, x + 1e9, ADJACENT], LABELS)
     assert_allclose(F, F[0] * np.array([1, 1, 1, 1, 0]), rtol=1e-5)
 
 
@@ -283,10 +381,10 @@ def test_a_metric_of_numbers_follows_their_units(metric):
     assert metric(y, predicted) == pytest.approx(value)
     assert metric(y[:, None], predicted) == pytest.approx(value)
     assert metric(1e9 + y, 1e9 + predicted) == pytest.approx(value)
-    for unit in np.power([1e-200, 1e200], 1 / max(power, 1)):
+    for unit in [1e-100, 1e97]:
         found = metric(unit * y, unit * predicted)
         assert found / unit**power == pytest.approx(value)
-    with pytest.raises(ValueError, match=r"y_true.*limit is 1e\+300"):
+    with pytest.raises(ValueError, match=r"y_true.*limit is 1e\+100"):
         metric([1e308, -1e308], [-1e308, 1e308])
 
 

@@ -56,11 +56,11 @@ def test_rounding_error_in_a_constant_table_does_not_set_the_scale():
 
 @pytest.mark.parametrize("unit", [1e-200, 1e200])
 def test_a_variance_beyond_a_float_is_named(unit):
-    with pytest.raises(ValueError, match="variance of X"):
+    with pytest.raises(ValueError, match="Rescale X"):
         RBFSampler(gamma="scale").fit(unit * X)
 
 
-@pytest.mark.parametrize("value", [1e15, -1e15, 1e308])
+@pytest.mark.parametrize("value", [1e15, -1e15, 1e100])
 def test_an_angle_lost_to_rounding_is_refused(value):
     sampler = RBFSampler(random_state=0).fit(X)
     with pytest.raises(ValueError, match="Standardise"):
@@ -68,8 +68,8 @@ def test_an_angle_lost_to_rounding_is_refused(value):
 
 
 def test_a_table_past_the_limit_is_refused():
-    with pytest.raises(ValueError, match="3 by 1,000,000,000 is over"):
+    with pytest.raises(ValueError, match="3 rows and 1,000,000,000 col"):
         RBFSampler(n_components=10**9).fit(X)
     sampler = RBFSampler(n_components=100_000).fit(X)
-    with pytest.raises(ValueError, match="3,000 by 100,000 is over"):
+    with pytest.raises(ValueError, match="3,000 rows and 100,000 col"):
         sampler.transform(np.zeros((3_000, 3)))

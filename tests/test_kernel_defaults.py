@@ -94,7 +94,7 @@ def test_a_polynomial_with_a_given_gamma_is_the_textbooks():
 )
 @pytest.mark.parametrize(
     ("unit", "origin"),
-    [(1e5, 2e5), (0.01, 0), (1, 100), (1e-200, 0), (1e99, 0)],
+    [(1e5, 2e5), (0.01, 0), (1, 100), (1e-99, 0), (1e99, 0)],
 )
 def test_the_targets_unit_and_origin_do_not_matter(model, unit, origin):
     rows, y = x[:, None], unit * x + origin
@@ -137,5 +137,5 @@ def test_a_target_that_is_mostly_zero_still_has_a_spread():
 @pytest.mark.parametrize("name", ["C", "epsilon", "gamma"])
 @pytest.mark.parametrize("value", ["wide", -1])
 def test_a_bad_setting_is_named_as_it_was_given(name, value):
-    with pytest.raises(ValueError, match=f"{name} must .* got {value!r}"):
+    with pytest.raises(ValueError, match=f"^{name}.* must .* got {value!r}"):
         SVR(**{name: value}).fit(X, 7 * TARGETS)

@@ -102,7 +102,7 @@ def test_a_constant_target_goes_wholly_into_the_intercept():
     assert model.intercept_ == 0.1
 
 
-@pytest.mark.parametrize(("scale", "shift"), [(1e-9, 0), (1e200, 0), (1, 1e9)])
+@pytest.mark.parametrize(("scale", "shift"), [(1e-9, 0), (1e99, 0), (1, 1e9)])
 def test_the_units_and_offset_of_the_target_do_not_matter(scale, shift):
     y = np.array([1.0, 1, 3, 3])
     model = KernelRidge(0.1, kernel="rbf", fit_intercept=True)
@@ -237,8 +237,8 @@ def test_the_solution_leaves_its_arguments_alone(order, fit_intercept):
     ("arguments", "cause"),
     [
         ((np.eye(2), [1, 2, 3], 1), "shape"),
-        ((np.eye(2), [[1], [2]], 1), "shape"),
-        ((np.eye(0), [], 1), "at least 1"),
+        ((np.eye(2), np.eye(2), 1), "shape"),
+        ((np.eye(0), [], 1), "K is empty"),
         ((np.eye(2), [1, np.nan], 1), "NaN"),
         (([[np.inf]], [1], 1), "infinity"),
         ((np.eye(2), [1, 2], -1), "alpha"),

@@ -51,11 +51,11 @@ def test_small_integers_do_not_wrap(name):
 @pytest.mark.parametrize(
     ("Z", "cause"),
     [
-        ([1, 2], "same number of columns"),
-        ([[1, 2, 3]], "same number of columns"),
+        ([1, 2], "Z must have shape"),
+        ([[1, 2, 3]], "X has d = 2"),
         (np.ones((0, 2)), "empty"),
         ([[1, np.nan]], "NaN"),
-        ([[1, 1j]], "complex"),
+        ([[1, 1j]], "must be real"),
     ],
 )
 def test_a_bad_table_is_named(name, Z, cause):

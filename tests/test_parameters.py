@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from primer_lib._parameters import (
+from primer_lib._validation import (
+    choice,
+    flag,
+    integer,
+    number,
     random_generator,
-    require_choice,
-    require_flag,
-    require_integer,
-    require_number,
 )
 
 
@@ -29,8 +29,8 @@ def admitted(require, values, *args, **kwargs):
 
 def test_integers():
     values = [-1, 0, 1, np.int8(2), 3.0, True, "4", None, np.inf]
-    assert admitted(require_integer, values) == [1, 2]
-    assert admitted(require_integer, values, at_least=0) == [0, 1, 2]
+    assert admitted(integer, values) == [1, 2]
+    assert admitted(integer, values, at_least=0) == [0, 1, 2]
 
 
 @pytest.mark.parametrize(
@@ -46,24 +46,24 @@ def test_integers():
 )
 def test_a_bracket_includes_its_end(interval, expected):
     values = [-np.inf, -1, 0, np.float32(0.5), 1, np.int64(2), np.inf]
-    assert admitted(require_number, values, interval) == expected
+    assert admitted(number, values, interval) == expected
 
 
 def test_what_is_not_a_number_lies_in_no_interval():
     values = [np.nan, True, "1", None, 1j, [1], np.ones(2)]
-    assert admitted(require_number, values, "[-inf, inf]") == []
+    assert admitted(number, values, "[-inf, inf]") == []
 
 
 def test_choices():
     values = ["l1", "L1", "l", None, 1, ["l1"], np.array(["l1", "l2"])]
-    assert admitted(require_choice, values, {"l1", None}) == ["l1", None]
+    assert admitted(choice, values, {"l1", None}) == ["l1", None]
     with pytest.raises(ValueError, match="one of 'l1', 'l2'"):
-        require_choice("penalty", "l3", ["l1", "l2"])
+        choice("penalty", "l3", ["l1", "l2"])
 
 
 def test_flags():
     values = [True, np.False_, "False", 0, 1, None]
-    assert admitted(require_flag, values) == [True, False]
+    assert admitted(flag, values) == [True, False]
 
 
 @pytest.mark.parametrize(

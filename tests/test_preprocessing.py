@@ -48,8 +48,8 @@ def test_a_constant_becomes_exact_zeros(values):
     "values",
     [
         [1e-20, 3e-20],
-        [1e-200, 3e-200],
-        [1e200, 3e200],
+        [1e-100, 3e-100],
+        [1e99, 3e99],
         [1e15, 1e15 + 2],
         np.array([10, 200], dtype=np.uint8),
     ],
@@ -109,8 +109,8 @@ def test_too_many_rows_are_refused_after_a_small_fit():
 
 
 def test_an_overflow_names_the_product():
-    with pytest.raises(ValueError, match=r"x1\^2 overflows"):
-        PolynomialFeatures(3).fit_transform([[1, 1e200, 0]])
+    with pytest.raises(ValueError, match=r"x1\^4 overflows"):
+        PolynomialFeatures(4).fit_transform([[1, 1e100, 0]])
 
 
 def test_names_and_values_pass_through_a_column_transformer():

@@ -8,7 +8,7 @@ from example_estimators import each, named, query_methods
 from numpy.testing import assert_array_equal
 from sklearn.base import clone
 
-from primer_lib._progress import progress, progress_bar
+from primer_lib._training import progress, progress_bar
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore::sklearn.exceptions.ConvergenceWarning"

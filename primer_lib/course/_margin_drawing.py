@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_X_y
 
-from primer_lib._parameters import require_choice, require_integer
 from primer_lib._typing import Floats, Labels
+from primer_lib._validation import choice, integer
 from primer_lib.course._style import COLOURS, INK, MARKERS, RED
 from primer_lib.gaussians import ellipse, mean_and_covariance
 
@@ -74,7 +74,7 @@ def draw_margins(
         size: The score is evaluated on a grid of size × size points.
         **style: Passed to `ax.contour`, such as `colors`.
     """
-    require_integer("size", size, at_least=2)
+    integer("size", size, at_least=2)
     ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
     across, up = np.meshgrid(
         np.linspace(*ax.get_xlim(), size), np.linspace(*ax.get_ylim(), size)
@@ -107,7 +107,7 @@ def mark_roles(ax: Axes, X: ArrayLike, roles: ArrayLike) -> None:
     """
     X, roles = _labelled_points(X, roles)
     for role in roles.tolist():
-        require_choice("Each role", role, ["outside", *_ROLE_MARKS])
+        choice("Each role", role, ["outside", *_ROLE_MARKS])
     look: dict[str, Any] = {"facecolors": "none", "linewidths": 1, "zorder": 4}
     for role, mark in _ROLE_MARKS.items():
         x1, x2 = X[roles == role].T

@@ -1,11 +1,8 @@
 """Many trees, averaged or added up."""
 
-from primer_lib.ensemble._bagging import bootstrap_counts, out_of_bag_mean
 from primer_lib.ensemble._boosting import (
     GradientBoostingClassifier,
     GradientBoostingRegressor,
-)
-from primer_lib.ensemble._boosting_stages import (
     best_constant,
     boost,
     curvature,
@@ -14,6 +11,8 @@ from primer_lib.ensemble._boosting_stages import (
 from primer_lib.ensemble._forest import (
     RandomForestClassifier,
     RandomForestRegressor,
+    bootstrap_counts,
+    out_of_bag_mean,
 )
 
 __all__ = [

@@ -1,31 +1,246 @@
-"""Gradient boosting for numbers and for classes."""
+"""Gradient boosting: add up small trees, each fitted to what is left.
 
-from collections.abc import Iterator
-from typing import Self
+Targets Y and scores F have one column for each sum of trees: one for numbers,
+one for two classes, and K for K > 2 classes.
+"""
 
-from numpy.typing import ArrayLike
+import math
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Self
 
-from primer_lib._base import Regressor
-from primer_lib._parameters import require_choice
-from primer_lib._scores import (
-    class_probabilities,
-    flat_if_single,
-    likeliest_class,
+import numpy as np
+
+from primer_lib._base import Estimator, LogOddsClassifier, Regressor
+from primer_lib._numerics import centre, flat_if_single
+from primer_lib._sklearn import ConvergenceWarning
+from primer_lib._training import EarlyStopping, diverged
+from primer_lib._typing import ArrayLike, Floats, Integers, Labels, Seed
+from primer_lib._validation import (
+    LARGEST,
+    check_parameters,
+    checked,
+    integer,
+    learnable,
+    parameter,
+    random_generator,
+    warn,
 )
-from primer_lib._typing import Floats, Labels, Seed
-from primer_lib.activations import one_hot
-from primer_lib.ensemble._boosting_base import Boosting
-from primer_lib.ensemble._boosting_stages import LARGEST_TARGET
+from primer_lib.activations import sigmoid, softmax
 from primer_lib.losses import (
     BinaryCrossEntropy,
     CategoricalCrossEntropy,
+    Loss,
     SquaredError,
 )
-from primer_lib.tree._criteria import require_squarable
-from primer_lib.tree._estimators import TreeClassifier
+from primer_lib.model_selection._splitters import validation_split
+from primer_lib.tree._builder import GrowthRules, grow_trees, sort_features
+from primer_lib.tree._estimators import DecisionTreeRegressor, TreeClassifier
+from primer_lib.tree._structure import Tree, find_leaves, impurity_importances
+
+# tol="auto" is this share of the first loss.
+_AUTO_TOL = 1e-4
 
 
-class GradientBoostingRegressor(Regressor, Boosting):
+def _require_targets(loss: Loss, Y: Floats, **_: Any) -> None:
+    loss.gradient(learnable("Y", Y), np.zeros(Y.shape))  # it checks its labels
+    has_classes = isinstance(loss, BinaryCrossEntropy | CategoricalCrossEntropy)
+    if has_classes and not (Y.any(axis=0) & ~Y.all(axis=0)).all():
+        raise ValueError("Y needs two or more classes, and a row of each.")
+
+
+def newton_leaves(leaf: Integers, u: Floats, c: Floats) -> Floats:
+    """Return v = Σu / Σc for each leaf, indexed by the leaf's number.
+
+    Args:
+        leaf: The number of each row's leaf, of shape (n,).
+        u: Each row's pull, of shape (n,).
+        c: Each row's curvature, of shape (n,).
+    """
+    pull = np.bincount(leaf, weights=u)
+    bend = np.bincount(leaf, weights=c)
+    # With no curvature the parabola has no bottom, and the leaf stays put.
+    return pull / np.where(bend <= 1e-150, np.inf, bend)
+
+
+@checked(_require_targets, Y="n K")
+def best_constant(loss: Loss, Y: Floats) -> Floats:
+    """Return F₀, the scores with the least loss: one for each column of Y."""
+    _, mean = centre(Y)  # exact, if a column is constant
+    match loss:
+        case SquaredError():
+            return mean
+        case BinaryCrossEntropy():
+            return np.log(mean / (1 - mean))
+        case CategoricalCrossEntropy():
+            # The softmax ignores a common shift, so we centre the scores.
+            return np.log(mean) - np.log(mean).mean()
+    raise _unsupported(loss)
+
+
+def curvature(loss: Loss, F: Floats) -> Floats:
+    """Return c = ∂²ℓ/∂z² at each score in F, of shape (n, columns)."""
+    match loss:
+        case SquaredError():
+            return np.full(F.shape, 2.0)
+        case BinaryCrossEntropy():
+            p = sigmoid(F)
+            return p * (1 - p)
+        case CategoricalCrossEntropy():
+            P, K = softmax(F), F.shape[1]
+            integer("The number of classes", K, at_least=2)
+            # Enlarged, because all K scores take their steps at once.
+            return P * (1 - P) * K / (K - 1)
+    raise _unsupported(loss)
+
+
+@checked(_require_targets, X="n d", Y="n K", eta="(0, inf)")
+def boost(
+    X: Floats,
+    Y: Floats,
+    loss: Loss,
+    eta: float,
+    *,
+    max_depth: int | None = 3,
+    min_samples_split: int = 2,
+    min_samples_leaf: int = 1,
+) -> Iterator[tuple[list[Tree], Floats]]:
+    """Add stages, Fₜ = Fₜ₋₁ + η·hₜ, for as long as the caller asks.
+
+    Args:
+        X: The rows, of shape (n, d).
+        Y: The targets, as one column of numbers or of labels 0 and 1, or as
+            K one-hot columns.
+        loss: The squared error, or either cross-entropy.
+        eta: The learning rate.
+        max_depth: The most tests on a path of a tree, or None for no limit.
+        min_samples_split: The fewest rows in a node that splits.
+        min_samples_leaf: The fewest rows in a leaf.
+
+    Yields:
+        A stage's trees, one for each column, and the new scores F.
+    """
+    rules = GrowthRules(
+        max_depth=max_depth,
+        min_samples_split=min_samples_split,
+        min_samples_leaf=min_samples_leaf,
+    )
+    check_parameters(rules)
+    features = sort_features(X)
+    F = np.tile(best_constant(loss, Y), (len(Y), 1))
+    while True:
+        pulls, curvatures = -loss.gradient(Y, F), curvature(loss, F)
+        trees, steps = [], []
+        for u, c in zip(pulls.T, curvatures.T, strict=True):
+            # The pulls choose the splits, and Newton's step fills the leaves.
+            [(tree, leaf)] = grow_trees(features, u, rules)
+            v = newton_leaves(leaf, u, c)
+            tree.value = v[:, None, None]
+            trees.append(tree)
+            steps.append(v[leaf])
+        F = _after_step(F, eta, np.column_stack(steps))
+        yield trees, F
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class _Boosting(Estimator):
+    """What the boosted regressor and classifier share."""
+
+    loss: str
+    learning_rate: float = parameter(0.1, "(0, inf)")
+    n_estimators: int = parameter(100, "1, 2, ...")
+    max_depth: int | None = 3
+    min_samples_split: int = 2
+    min_samples_leaf: int = 1
+    n_iter_no_change: int | None = parameter(None, "1, 2, ...")
+    validation_fraction: float = parameter(0.1, "(0, 1)")
+    tol: float | str = parameter("auto", "[0, inf)")
+    random_state: Seed = None
+    verbose: int = False
+
+    def _boost(
+        self, X: Floats, Y: Floats, loss: Loss, classes: Integers | None = None
+    ) -> Self:
+        """Fit the columns of Y. `classes` stratifies the rows set aside."""
+        eta, patience = float(self.learning_rate), self.n_iter_no_change
+        fraction = self.validation_fraction if patience else None
+        rng = random_generator(self.random_state)
+        train, held = validation_split(len(X), fraction, classes, rng)
+        (X, X_held), (Y, Y_held) = ((A[train], A[held]) for A in (X, Y))
+        start = best_constant(loss, Y)
+        first = loss.value(Y, np.tile(start, (len(Y), 1))).mean()
+        tol = _AUTO_TOL * first if self.tol == "auto" else float(self.tol)
+        names = ("max_depth", "min_samples_split", "min_samples_leaf")
+        limits = {name: getattr(self, name) for name in names}
+        stages: list[list[Tree]] = []
+
+        def steps() -> Iterator[tuple[Floats, float, float | None]]:
+            F_held, held_out = start, None
+            for trees, F in boost(X, Y, loss, eta, **limits):
+                stages.append(trees)
+                if patience:
+                    F_held = F_held + eta * _step(trees, X_held)
+                    held_out = loss.value(Y_held, F_held).mean()
+                yield F_held, loss.value(Y, F).mean(), held_out
+
+        stopping = EarlyStopping(patience or math.inf, tol, cumulative=True)
+        losses, validation = stopping._follow(
+            steps(), self.n_estimators, self.verbose, "stage"
+        )
+        if validation:
+            kept = int(np.argmin(validation)) + 1
+            stages, losses = stages[:kept], losses[:kept]
+        if stopping.waited == patience and tol > first / 100 > 0:
+            warn(
+                f"Early stopping ignored gains below tol={tol:g}, but the loss "
+                f"began at only {first:.3g}, so it may have stopped too "
+                "soon. Lower tol, or leave it at 'auto'.",
+                ConvergenceWarning,
+            )
+        # Only the end is judged: a later stage can repair an overshoot.
+        if losses[-1] > first * (1 + 1e-9):
+            rise = (
+                f"the training loss rose from {first:.3g} to {losses[-1]:.3g}"
+            )
+            raise diverged("learning_rate", eta, rise, _ADVICE)
+
+        self.estimators_ = np.empty((len(stages), Y.shape[1]), dtype=object)
+        for t, k in np.ndindex(self.estimators_.shape):
+            wrapper = DecisionTreeRegressor(**limits)
+            self.estimators_[t, k] = wrapper._adopt(stages[t][k], X.shape[1])
+        self.n_estimators_, self.start_, self._eta = len(stages), start, eta
+        self.train_score_ = np.array(losses)
+        return self
+
+    def _staged_scores(self, X: ArrayLike) -> Iterator[Floats]:
+        """Check X at once, and return an iterator over F₁, F₂, ..."""
+        rows = self._query_rows(X)
+
+        def scores() -> Iterator[Floats]:
+            F = self.start_
+            for stage in self.estimators_:
+                F = F + self._eta * _step((h.tree_ for h in stage), rows)
+                yield F.copy()  # the caller may change it
+
+        return scores()
+
+    def _scores(self, X: ArrayLike) -> Floats:
+        """Return the scores after the last stage: shape (n, columns)."""
+        return deque(self._staged_scores(X), maxlen=1).pop()
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """Each feature's share of the impurity that all the splits remove."""
+        self._require_fit()
+        totals = np.zeros(self.n_features_in_)
+        for h in self.estimators_.flat:
+            totals += impurity_importances(h.tree_, len(totals), shares=False)
+        return totals / totals.sum() if totals.any() else totals
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class GradientBoostingRegressor(Regressor, _Boosting):
     """Predict F(x) = ȳ + η·Σₜ hₜ(x), where each tree fits the residuals.
 
     Args:
@@ -58,43 +273,14 @@ class GradientBoostingRegressor(Regressor, Boosting):
         and keeps every stage. A fit that ends with more training loss than it
         began with raises an error. `start_` replaces `init_`. A tree's inner
         nodes have the value 0, and its impurities are those of twice the
-        residuals. Targets beyond 1e100, or that differ by less than 1e-100
-        in all, are refused. The default `tol` follows the units of y.
+        residuals. The default `tol` follows the units of y.
     """
 
-    def __init__(
-        self,
-        *,
-        loss: str = "squared_error",
-        learning_rate: float = 0.1,
-        n_estimators: int = 100,
-        max_depth: int | None = 3,
-        min_samples_split: int = 2,
-        min_samples_leaf: int = 1,
-        n_iter_no_change: int | None = None,
-        validation_fraction: float = 0.1,
-        tol: float | str = "auto",
-        random_state: Seed = None,
-        verbose: int = False,
-    ) -> None:
-        self.loss = loss
-        self.learning_rate = learning_rate
-        self.n_estimators = n_estimators
-        self.max_depth = max_depth
-        self.min_samples_split = min_samples_split
-        self.min_samples_leaf = min_samples_leaf
-        self.n_iter_no_change = n_iter_no_change
-        self.validation_fraction = validation_fraction
-        self.tol = tol
-        self.random_state = random_state
-        self.verbose = verbose
+    loss: str = parameter("squared_error", ["squared_error"])
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Boost on X, of shape (n, d), and the targets y."""
-        require_choice("loss", self.loss, ["squared_error"])
-        self._check_parameters()
         X, y = self._training_data(X, y)
-        require_squarable(y, LARGEST_TARGET)
         return self._boost(X, y[:, None], SquaredError())
 
     def predict(self, X: ArrayLike) -> Floats:
@@ -106,7 +292,8 @@ class GradientBoostingRegressor(Regressor, Boosting):
         return (F[:, 0] for F in self._staged_scores(X))
 
 
-class GradientBoostingClassifier(TreeClassifier, Boosting):
+@dataclass(eq=False, repr=False, kw_only=True)
+class GradientBoostingClassifier(_Boosting, TreeClassifier, LogOddsClassifier):
     """Add up regression trees into scores that minimise the log loss.
 
     Two classes have one score, the log-odds F(x) = F₀ + η·Σₜ hₜ(x) of the
@@ -151,55 +338,17 @@ class GradientBoostingClassifier(TreeClassifier, Boosting):
         value 0. The default `tol` is a share of the first loss, not 1e-4.
     """
 
-    def __init__(
-        self,
-        *,
-        loss: str = "log_loss",
-        learning_rate: float = 0.1,
-        n_estimators: int = 100,
-        max_depth: int | None = 3,
-        min_samples_split: int = 2,
-        min_samples_leaf: int = 1,
-        n_iter_no_change: int | None = None,
-        validation_fraction: float = 0.1,
-        tol: float | str = "auto",
-        random_state: Seed = None,
-        verbose: int = False,
-    ) -> None:
-        self.loss = loss
-        self.learning_rate = learning_rate
-        self.n_estimators = n_estimators
-        self.max_depth = max_depth
-        self.min_samples_split = min_samples_split
-        self.min_samples_leaf = min_samples_leaf
-        self.n_iter_no_change = n_iter_no_change
-        self.validation_fraction = validation_fraction
-        self.tol = tol
-        self.random_state = random_state
-        self.verbose = verbose
+    loss: str = parameter("log_loss", ["log_loss"])
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Boost on X, of shape (n, d), and the labels y."""
-        require_choice("loss", self.loss, ["log_loss"])
-        self._check_parameters()
-        X, y = self._training_data(X, y)
-        self._require_two_classes()
-        Y = one_hot(y, len(self.classes_))
-        if len(self.classes_) == 2:
-            return self._boost(X, Y[:, 1:], BinaryCrossEntropy(), classes=y)
-        return self._boost(X, Y, CategoricalCrossEntropy(), classes=y)
+        X, class_index = self._training_data(X, y)
+        loss, Y = self._cross_entropy(class_index)
+        return self._boost(X, Y, loss, class_index)
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """Return the scores: shape (n,) for two classes, or else (n, K)."""
         return flat_if_single(self._scores(X))
-
-    def predict_proba(self, X: ArrayLike) -> Floats:
-        """Return each class's probability: shape (n, K)."""
-        return class_probabilities(self._scores(X))
-
-    def predict(self, X: ArrayLike) -> Labels:
-        """Return the most probable class for each row of X."""
-        return self._labels(self._scores(X))
 
     def staged_decision_function(self, X: ArrayLike) -> Iterator[Floats]:
         """Yield the scores after 1, 2, 3, ... stages."""
@@ -207,11 +356,32 @@ class GradientBoostingClassifier(TreeClassifier, Boosting):
 
     def staged_predict_proba(self, X: ArrayLike) -> Iterator[Floats]:
         """Yield the probabilities after 1, 2, 3, ... stages."""
-        return map(class_probabilities, self._staged_scores(X))
+        return map(self._probabilities, self._staged_scores(X))
 
     def staged_predict(self, X: ArrayLike) -> Iterator[Labels]:
         """Yield the predicted classes after 1, 2, 3, ... stages."""
         return map(self._labels, self._staged_scores(X))
 
-    def _labels(self, F: Floats) -> Labels:
-        return self.classes_[likeliest_class(F)]
+
+def _step(trees: Iterable[Tree], X: Floats) -> Floats:
+    """Return the predictions of one stage's trees: shape (n, columns)."""
+    return np.column_stack([h.value[find_leaves(h, X), 0, 0] for h in trees])
+
+
+_ADVICE = "with a rare class raise min_samples_leaf"
+
+
+def _after_step(F: Floats, eta: float, step: Floats) -> Floats:
+    """Return F + η·step, unless the scores have run far past any target."""
+    with np.errstate(over="ignore"):
+        F = F + eta * step
+    if not np.abs(F).max() < 1e6 * LARGEST:
+        raise diverged("learning_rate", eta, "the scores overflowed", _ADVICE)
+    return F
+
+
+def _unsupported(loss: Loss) -> ValueError:
+    return ValueError(
+        "loss must be SquaredError(), BinaryCrossEntropy() or "
+        f"CategoricalCrossEntropy(); got {loss!r}."
+    )

@@ -1,17 +1,20 @@
 """Models whose score is w·x + b."""
 
-from primer_lib.linear_model._coordinate_descent import (
+from primer_lib.linear_model._elastic_net import (
+    ElasticNet,
+    Lasso,
     coordinate_sweep,
+    enet_path,
+    lasso_path,
     soft_threshold,
 )
-from primer_lib.linear_model._descent_steps import (
+from primer_lib.linear_model._gradient_descent import (
+    GradientDescentRegressor,
     descend_one_epoch,
     gradient_descent,
     largest_curvature,
     mse_gradient,
 )
-from primer_lib.linear_model._elastic_net import ElasticNet, Lasso
-from primer_lib.linear_model._gradient_descent import GradientDescentRegressor
 from primer_lib.linear_model._least_squares import (
     LinearRegression,
     least_squares,
@@ -23,13 +26,12 @@ from primer_lib.linear_model._logistic import (
     logistic_objective,
     softmax_objective,
 )
-from primer_lib.linear_model._paths import enet_path, lasso_path, ridge_path
 from primer_lib.linear_model._perceptron import (
     Perceptron,
     PerceptronStep,
     perceptron_steps,
 )
-from primer_lib.linear_model._ridge import Ridge, ridge_solution
+from primer_lib.linear_model._ridge import Ridge, ridge_path, ridge_solution
 
 __all__ = [
     "ElasticNet",

@@ -1,21 +1,88 @@
-"""The lasso and the elastic net: least squares with exact zeros."""
+"""The lasso and the elastic net: least squares with exact zeros.
 
-from typing import Self
+Coordinate descent soon finds which weights are non-zero, the support, but
+on correlated columns it crawls towards their values. With the support and
+the signs fixed the objective is quadratic, so a linear solve finishes it.
+"""
+
+from contextlib import suppress
+from dataclasses import KW_ONLY, dataclass, field
+from numbers import Integral
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from primer_lib._centring import mean_and_deviation
-from primer_lib._parameters import require_flag, require_integer, require_number
-from primer_lib.linear_model._compression import compress
-from primer_lib.linear_model._regressor import LinearRegressor
-from primer_lib.linear_model._ridge import ridge
-from primer_lib.linear_model._sparse_solver import solve_elastic_net
+from primer_lib._base import LinearRegressor
+from primer_lib._linalg import (
+    CUTOFF,
+    cholesky_solve,
+    column_scales,
+    safe_cholesky,
+    solve_triangular,
+    triangle,
+    triangular_form,
+)
+from primer_lib._numerics import ROUNDING, centre, centre_if, mean_and_deviation
+from primer_lib._sklearn import ConvergenceWarning
+from primer_lib._typing import ArrayLike, Floats, Integers
+from primer_lib._validation import (
+    checked,
+    floats,
+    integer,
+    not_negative,
+    parameter,
+    warn,
+)
+from primer_lib.linear_model._ridge import largest_first, ridge, ridge_solution
 
 # alpha="scale" is this alpha, on a target of standard deviation 1.
 _SCALED_ALPHA = 0.01
+_SHORTEST_SWEEP = 10
+# Terms this much larger than y, which they sum to, have lost six digits.
+_HUGE_WEIGHTS = 1e6
+# The rounding error in a product of two columns of length 1.
+_SLOPE_NOISE = 4 * ROUNDING
+# A column this close to the span of the others could magnify that error.
+_NEARLY_FLAT = 1e-5
+# Up to this many weights, a square matrix is cheap however few the rows.
+_SMALL_SUPPORT = 200
+_SAMPLE_ROWS = 64
+# A shifted block of this many rows is multiplied while it is in the cache.
+_BLOCK_ROWS = 1024
 
 
+@checked(z=floats, threshold="[0, inf]")
+def soft_threshold(z: Floats, threshold: float) -> Floats:
+    """Move each z towards 0 by `threshold`, and stop there if it arrives.
+
+    The result is the w that minimises ½(w − z)² + threshold · abs(w).
+    """
+    shrinkage = np.minimum(np.maximum(z, -threshold), threshold)
+    return z - shrinkage  # a z within the threshold loses all of itself
+
+
+@checked(X="n d", y="n", w="d", l1=not_negative, l2=not_negative)
+def coordinate_sweep(
+    X: Floats, y: Floats, w: Floats, l1: ArrayLike, l2: ArrayLike = 0.0
+) -> Floats:
+    """Return w after each weight in turn has moved to its best value.
+
+    The objective is ½‖y − Xw‖² + l1 ‖w‖₁ + ½ l2 ‖w‖². Each strength is a
+    number, or one number for each weight.
+    """
+    w = w.copy()
+    thresholds = np.broadcast_to(l1, w.shape)
+    curvatures = np.sum(X**2, axis=0) + l2
+    r = y - X @ w
+    for j, column in enumerate(X.T):
+        r += w[j] * column  # the residuals without feature j
+        excess = soft_threshold(column @ r, thresholds[j])
+        w[j] = excess / curvatures[j] if excess else 0.0
+        r -= w[j] * column
+    return w
+
+
+@dataclass(eq=False, repr=False)
 class ElasticNet(LinearRegressor):
     """Predict w·x + b, with both an L1 and an L2 penalty on w.
 
@@ -53,52 +120,39 @@ class ElasticNet(LinearRegressor):
         one target, and there are no sample weights.
     """
 
-    def __init__(
-        self,
-        alpha: float | str = "scale",
-        *,
-        l1_ratio: float = 0.5,
-        fit_intercept: bool = True,
-        max_iter: int = 1000,
-    ) -> None:
-        self.alpha = alpha
-        self.l1_ratio = l1_ratio
-        self.fit_intercept = fit_intercept
-        self.max_iter = max_iter
+    alpha: float | str = parameter("scale", "[0, inf)")
+    _: KW_ONLY
+    l1_ratio: float = parameter(0.5, "[0, 1]")
+    fit_intercept: bool = True
+    max_iter: int = parameter(1000, "1, 2, ...")
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn w and b from X, of shape (n, d), and y, of shape (n,)."""
-        if self.alpha != "scale":
-            require_number("alpha, unless 'scale',", self.alpha, "[0, inf)")
-        require_number("l1_ratio", self.l1_ratio, "[0, 1]")
-        require_flag("fit_intercept", self.fit_intercept)
-        require_integer("max_iter", self.max_iter)
         X, y = self._training_data(X, y)
         n, d = X.shape
+        l1_ratio, has_bias = float(self.l1_ratio), self.fit_intercept
         if self.alpha == "scale":
-            l1, l2 = strengths(n, _SCALED_ALPHA, self.l1_ratio)
+            l1, l2 = _strengths(n, _SCALED_ALPHA, l1_ratio)
             # The other two terms grow as the square of y's unit, and ‖w‖₁
             # only as the unit itself.
             l1 *= float(mean_and_deviation(y)[1])
         else:
-            l1, l2 = strengths(n, float(self.alpha), self.l1_ratio)
+            l1, l2 = _strengths(n, float(self.alpha), l1_ratio)
 
-        with np.errstate(over="ignore", invalid="ignore"):
-            if l1 == 0:
-                w, b = ridge(X, y, l2, self.fit_intercept)
-                rounds = 0
-            else:
-                R, z, x_mean, y_mean = compress(X, y, self.fit_intercept)
-                offset_norms = np.sqrt(n) * np.abs(x_mean)
-                w, rounds = solve_elastic_net(
-                    R, z, l1, l2, np.zeros(d), self.max_iter, offset_norms
-                )
-                b = float(y_mean - w @ x_mean)
-        self._keep(w, b)
-        self.n_iter_ = max(rounds, 1)
+        if l1 == 0:
+            (w, b), rounds = ridge(X, y, l2, has_bias), 0
+        else:
+            R, z, x_mean, y_mean = _compress(X, y, has_bias)
+            offset_norms = np.sqrt(n) * np.abs(x_mean)
+            w, rounds = _solve(
+                R, z, l1, l2, np.zeros(d), self.max_iter, offset_norms
+            )
+            b = float(y_mean - w @ x_mean)
+        self.coef_, self.intercept_, self.n_iter_ = w, b, max(rounds, 1)
         return self
 
 
+@dataclass(eq=False, repr=False)
 class Lasso(ElasticNet):
     """Predict w·x + b, with a penalty that sets weights to exactly zero.
 
@@ -135,21 +189,332 @@ class Lasso(ElasticNet):
         one target, and there are no sample weights.
     """
 
-    def __init__(
-        self,
-        alpha: float | str = "scale",
-        *,
-        fit_intercept: bool = True,
-        max_iter: int = 1000,
-    ) -> None:
-        super().__init__(
-            alpha, l1_ratio=1.0, fit_intercept=fit_intercept, max_iter=max_iter
+    l1_ratio: float = field(default=1.0, init=False)
+
+
+@checked(X="n d", y="n", eps="(0, 1]", max_iter="1, 2, ...")
+def lasso_path(
+    X: Floats,
+    y: Floats,
+    *,
+    eps: float = 1e-3,
+    alphas: int | ArrayLike = 100,
+    max_iter: int = 1000,
+) -> tuple[Floats, Floats, Floats]:
+    """Return the weights of `Lasso` for each alpha, with no intercept.
+
+    This is `enet_path` with `l1_ratio=1`. Centre X and y first.
+    """
+    return enet_path(
+        X, y, l1_ratio=1.0, eps=eps, alphas=alphas, max_iter=max_iter
+    )
+
+
+@checked(X="n d", y="n", l1_ratio="(0, 1]", eps="(0, 1]", max_iter="1, 2, ...")
+def enet_path(
+    X: Floats,
+    y: Floats,
+    *,
+    l1_ratio: float = 0.5,
+    eps: float = 1e-3,
+    alphas: int | ArrayLike = 100,
+    max_iter: int = 1000,
+) -> tuple[Floats, Floats, Floats]:
+    """Return the weights of `ElasticNet` for each alpha, with no intercept.
+
+    Centre X and y first. Each fit starts from the one before it.
+
+    Args:
+        X: The features, of shape (n, d).
+        y: The targets, of shape (n,).
+        l1_ratio: The share of L1 in the penalty, above 0. For 0, use
+            `ridge_path`.
+        eps: The smallest alpha over the largest, if `alphas` is a count.
+        alphas: The alphas, or how many to space by equal ratios, down from
+            the smallest that makes every weight zero.
+        max_iter: The most rounds for each alpha.
+
+    Returns:
+        The m alphas, largest first; the weights, of shape (d, m); and the m
+        duality gaps. A gap is a bound on how far the objective is above its
+        minimum.
+    """
+    n, d = X.shape
+    R, z, _, _ = _compress(X, y, fit_intercept=False)
+    if isinstance(alphas, Integral):
+        integer("alphas", alphas)
+        largest = np.abs(R.T @ z).max() / (n * l1_ratio)
+        alphas = largest * np.geomspace(1, eps, int(alphas))
+    alphas = largest_first(alphas)
+
+    w = np.zeros(d)
+    path, gaps = np.zeros((d, len(alphas))), np.zeros(len(alphas))
+    for k, alpha in enumerate(alphas):
+        l1, l2 = _strengths(n, alpha, l1_ratio)
+        if l1 == 0:
+            w = ridge_solution(R, z, l2)
+        else:
+            w, _ = _solve(R, z, l1, l2, w, max_iter)
+            gaps[k] = _duality_gap(R, z, w, l1, l2) / n
+        path[:, k] = w
+    return alphas, path, gaps
+
+
+class _Problem(NamedTuple):
+    """½‖y − Xw‖² + Σ l1 abs(w) + ½ Σ l2 w², with strengths for each weight."""
+
+    X: Floats
+    y: Floats
+    l1: Floats
+    l2: Floats
+
+    def keeping(self, columns: Integers) -> "_Problem":
+        """Return the problem with every other weight held at zero."""
+        X, y, l1, l2 = self
+        return _Problem(X[:, columns], y, l1[columns], l2[columns])
+
+    def pulls(self, w: Floats) -> Floats:
+        """Return minus the gradient of all but the L1 term."""
+        return self.X.T @ (self.y - self.X @ w) - self.l2 * w
+
+    def violations(self, w: Floats) -> Floats:
+        """Return by how much each weight misses its optimality condition."""
+        pulls = self.pulls(w)
+        if_zero = np.abs(pulls) - self.l1
+        if_not = np.abs(pulls - self.l1 * np.sign(w))
+        return np.where(w == 0, if_zero, if_not)
+
+
+def _solve(
+    X: Floats,
+    y: Floats,
+    l1: float,
+    l2: float,
+    start: Floats,
+    max_iter: int,
+    offset_norms: Floats | float = 0.0,
+) -> tuple[Floats, int]:
+    """Minimise ½‖y − Xw‖² + l1 ‖w‖₁ + ½ l2 ‖w‖², from w = `start`.
+
+    `offset_norms` is the norm of what centring took from each column.
+
+    Returns:
+        The weights, and the number of rounds taken.
+    """
+    # In these units every curvature is 1, and no pull at w = 0 exceeds 1.
+    scales = column_scales(np.vstack([X, np.full(len(start), np.sqrt(l2))]), 0)
+    y_scale = column_scales(y[:, None], 0)[0]
+    with np.errstate(over="ignore"):
+        # A centred column keeps the rounding error of its old size. No
+        # threshold may be so low that this error alone can pull past it.
+        floors = ROUNDING * offset_norms / scales
+        thresholds = np.minimum(np.maximum(l1 / y_scale / scales, floors), 2)
+    problem = _Problem(
+        X / scales, y / y_scale, thresholds, (np.sqrt(l2) / scales) ** 2
+    )
+    w = start * scales / y_scale
+
+    rounds = 0
+    while (violations := _beyond_rounding(problem, w)).any():
+        if rounds == max_iter:
+            warn(
+                f"Coordinate descent did not converge in max_iter={max_iter} "
+                "rounds. Raise max_iter or alpha.",
+                ConvergenceWarning,
+            )
+            break
+        w = _solve_on_support(problem, _sweep(problem, w, violations))
+        rounds += 1
+    if _zeros_are_in_doubt(problem, w):
+        warn(
+            "For these columns, alpha is so small that rounding error decides "
+            "which weights are zero. Raise alpha, or use Ridge.",
+            ConvergenceWarning,
         )
+    return w * y_scale / scales, rounds
 
 
-def strengths(n: int, alpha: float, l1_ratio: float) -> tuple[float, float]:
+def _noise(w: Floats) -> float:
+    """Return the most rounding error that a pull can carry."""
+    return 2 * _SLOPE_NOISE * (1 + np.abs(w).sum())
+
+
+def _beyond_rounding(problem: _Problem, w: Floats) -> Floats:
+    """Return the violations, with 0 for those that rounding can explain."""
+    violations = problem.violations(w)
+    return np.where(violations <= _noise(w), 0, violations)
+
+
+def _zeros_are_in_doubt(problem: _Problem, w: Floats) -> bool:
+    """Tell whether rounding error, not the penalty, holds a weight at zero.
+
+    It can if the penalty is smaller than that error, or if huge weights
+    that cancel have made the error large.
+    """
+    is_swamped = (problem.l1 < _noise(w)) | (np.abs(w).sum() > _HUGE_WEIGHTS)
+    suspects = is_swamped & (w == 0)
+    if not (suspects.any() and w.any()):
+        return False
+    is_close = problem.violations(w) > -_noise(w)
+    return bool(np.any(suspects & is_close & problem.X.any(axis=0)))
+
+
+def _sweep(problem: _Problem, w: Floats, violations: Floats) -> Floats:
+    """Run coordinate descent over the weights that most need it."""
+    # A lasso has room for n weights, and any more must be dropped again
+    # one by one. An elastic net that has passed n may double its excess.
+    room = max(abs(len(problem.y) - np.count_nonzero(w)), _SHORTEST_SWEEP)
+    count = min(room, np.count_nonzero(violations))
+    chosen = np.sort(np.argsort(-violations, kind="stable")[:count])
+
+    X, y, l1, l2 = problem.keeping(chosen)
+    swept = w.copy()
+    swept[chosen] = 0
+    unexplained = y - problem.X @ swept
+    swept[chosen] = coordinate_sweep(X, unexplained, w[chosen], l1, l2)
+    # A copy of a column in use sits on its threshold, and rounds either way.
+    swept[np.abs(swept) < _noise(swept) / 2] = 0
+    return swept
+
+
+def _solve_on_support(problem: _Problem, w: Floats) -> Floats:
+    """Minimise with no sign changing: a weight that reaches 0 stays there."""
+    w = w.copy()
+    while (support := np.flatnonzero(w)).size:
+        part = problem.keeping(support)
+        downhill = part.pulls(w[support]) - part.l1 * np.sign(w[support])
+        step = _newton_step(part.X, part.l2, downhill)
+        w[support] += _best_move(part, w[support], step, downhill)
+        if w[support].all():
+            break
+    return w
+
+
+def _newton_step(X: Floats, l2: Floats, downhill: Floats) -> Floats:
+    """Solve (XᵀX + diag(l2)) step = downhill.
+
+    Dependent columns leave a direction with no curvature. We give it a
+    trace of some, so that any slope makes a very long step, which ends when
+    a weight reaches 0. A slope that is only rounding error must make none.
+    """
+    n, d = X.shape
+    roots = np.sqrt(l2) + CUTOFF
+    if d > max(2 * n, _SMALL_SUPPORT):
+        return _wide_newton_step(X, roots, downhill)
+    R = triangle(np.vstack([X, np.diag(roots)]))
+    if np.abs(R.diagonal()).min() > _NEARLY_FLAT:
+        return cholesky_solve(R, downhill)
+    _, s, Vt = np.linalg.svd(R)
+    slopes = Vt @ downhill
+    slopes[np.abs(slopes) < _SLOPE_NOISE] = 0
+    return Vt.T @ (slopes / s**2)
+
+
+def _wide_newton_step(X: Floats, roots: Floats, downhill: Floats) -> Floats:
+    """Solve (XᵀX + diag(roots²)) step = downhill, with no d × d matrix."""
+    # In the units where each root is 1, the curvature is 1 + s² along a
+    # singular vector of X, and 1 across all of them.
+    V, s, _ = np.linalg.svd((X / roots).T, full_matrices=False)
+    is_curved = s > 1e-3  # below this, s² is nothing beside the 1
+    V, s = V[:, is_curved], s[is_curved]
+    along = V.T @ (downhill / roots)
+    across = downhill / roots - V @ along
+    across -= V @ (V.T @ across)  # the first pass leaves rounding error
+    if np.abs(across * roots).max() < _SLOPE_NOISE:
+        across[:] = 0
+    return (V @ (along / (1 + s**2)) + across) / roots
+
+
+def _best_move(
+    problem: _Problem, w: Floats, step: Floats, downhill: Floats
+) -> Floats:
+    """Return a move along `step`, with each weight stopped at zero."""
+    crossing = np.sign(w + step) != np.sign(w)
+    if not crossing.any():
+        return step
+    arrivals = np.full(len(w), np.inf)
+    arrivals[crossing] = -w[crossing] / step[crossing]
+
+    # Going as far as the first arrival is sure to help. Going further may
+    # drop many weights for the price of one solve.
+    in_order = np.sort(arrivals[crossing])
+    counts = 2 ** np.arange(len(in_order).bit_length())
+    shares = np.append(in_order[counts - 1], 1.0)[:, None]
+    moves = np.where(arrivals <= shares, -w, shares * step)
+    bending = np.sum((moves @ problem.X.T) ** 2, axis=1) + moves**2 @ problem.l2
+    return moves[np.argmax(moves @ downhill - bending / 2)]
+
+
+def _strengths(n: int, alpha: float, l1_ratio: float) -> tuple[float, float]:
     """Return the L1 and L2 strengths that stand beside ½‖y − Xw‖²."""
-    total, share = n * float(alpha), float(l1_ratio)
+    total = n * float(alpha)
     if total == np.inf:
         raise ValueError(f"alpha={alpha} times {n} rows overflows a float.")
-    return total * share, total * (1 - share)
+    return total * l1_ratio, total * (1 - l1_ratio)
+
+
+def _duality_gap(
+    X: Floats, y: Floats, w: Floats, l1: float, l2: float
+) -> float:
+    """Bound how far ½‖y − Xw‖² + l1 ‖w‖₁ + ½ l2 ‖w‖² is above its minimum.
+
+    The L2 term is the squared error of d extra rows, so this is a lasso.
+    For that, u·y − ½‖u‖² is a lower bound if no column's product with u
+    exceeds l1. We take the residuals for u, shrunk until none does.
+    """
+    r = y - X @ w
+    squared_error = r @ r + l2 * (w @ w)
+    shrink = l1 / max(np.abs(X.T @ r - l2 * w).max(), l1)
+    objective = squared_error / 2 + l1 * np.abs(w).sum()
+    lower_bound = shrink * (r @ y) - shrink**2 * squared_error / 2
+    return max(float(objective - lower_bound), 0.0)
+
+
+def _compress(
+    X: Floats, y: Floats, fit_intercept: bool
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Return R and z with RᵀR = XᵀX and Rᵀz = Xᵀy, and the means of X and y.
+
+    Up to a constant, ‖z − Rw‖² is ‖y − Xw‖² in at most d rows. With an
+    intercept, X and y are centred first.
+    """
+    y, y_mean = centre_if(fit_intercept, y)
+    is_tall = len(X) > X.shape[1]
+    if is_tall:
+        gram, Xt_y, x_mean = _products(X, y, fit_intercept)
+        with suppress(np.linalg.LinAlgError):  # QR is slower, but never fails
+            R = safe_cholesky(gram)
+            return R, solve_triangular(R.T, Xt_y, lower=True), x_mean, y_mean
+    X, x_mean = centre_if(fit_intercept, X)
+    R, z = triangular_form(X, y) if is_tall else (X, y)
+    return R, z, x_mean, y_mean
+
+
+def _products(
+    X: Floats, y: Floats, fit_intercept: bool
+) -> tuple[Floats, Floats, Floats]:
+    """Return XᵀX and Xᵀy, after any centring of X, and the mean of X.
+
+    No centred copy of X is made: that would cost more than the products.
+    """
+    n, d = X.shape
+    if not fit_intercept:
+        return X.T @ X, y @ X, np.zeros(d)
+
+    # Taking n x̄x̄ᵀ from XᵀX loses no digits if the means are small beside
+    # the spread. Shifting by the mean of a sample makes them so.
+    sample, shift = centre(X[:: max(n // _SAMPLE_ROWS, 1)])
+    if np.all(np.abs(shift) <= np.abs(sample).max(axis=0) / 2):
+        shift = np.zeros(d)
+    must_shift = shift.any()
+
+    gram, Xt_y, totals = np.zeros((d, d)), np.zeros(d), np.zeros(d)
+    for start in range(0, n, _BLOCK_ROWS):
+        rows = slice(start, start + _BLOCK_ROWS)
+        block = X[rows] - shift if must_shift else X[rows]
+        gram += block.T @ block
+        Xt_y += y[rows] @ block
+        totals += np.ones(len(block)) @ block
+    left_over = totals / n
+    gram -= np.outer(totals, left_over)
+    return gram, Xt_y, shift + left_over

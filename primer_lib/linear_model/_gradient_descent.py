@@ -1,31 +1,28 @@
-"""A linear model fitted by gradient descent, on any regression loss."""
+"""A linear model fitted by gradient descent, on any regression loss.
+
+In the functions, X has shape (n, d) and includes the column of ones, if any.
+"""
 
 import copy
-import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
-from sklearn.exceptions import ConvergenceWarning
 
-from primer_lib._centring import centre
-from primer_lib._parameters import (
-    random_generator,
-    require_flag,
-    require_integer,
-    require_number,
+from primer_lib._base import LinearRegressor
+from primer_lib._linalg import CUTOFF, column_scales
+from primer_lib._numerics import centre, centre_if
+from primer_lib._sklearn import ConvergenceWarning
+from primer_lib._training import (
+    diverged,
+    finite_loss,
+    progress_bar,
+    reporting_overflow,
 )
-from primer_lib._progress import progress_bar, require_verbose
-from primer_lib._typing import Floats, Seed
-from primer_lib.linear_model._descent_steps import descend_one_epoch
-from primer_lib.linear_model._learning_rates import (
-    safe_rate,
-    stability_bound,
-    typical_slope,
-)
-from primer_lib.linear_model._optimality import is_optimal, score_basis, spread
-from primer_lib.linear_model._regressor import LinearRegressor
+from primer_lib._typing import ArrayLike, Floats, Seed
+from primer_lib._validation import checked, parameter, random_generator, warn
 from primer_lib.losses import AbsoluteError, Huber, Loss, SquaredError
 from primer_lib.optimizers import (
     SGD,
@@ -37,6 +34,7 @@ from primer_lib.optimizers import (
     Optimizer,
     RMSprop,
     Schedule,
+    minibatches,
 )
 
 _LOSSES = {
@@ -60,9 +58,63 @@ _SCHEDULES = {
 _EPOCHS_BETWEEN_TESTS = 10
 # Noisy steps can end a little above the first loss, but not this many times.
 _DIVERGED_LOSS_RATIO = 10
-_LARGEST_SQUARABLE = 1e150
 
 
+@checked(X="n d", y="n", w="d")
+def mse_gradient(X: Floats, y: Floats, w: Floats) -> Floats:
+    """Return (2/n)Xᵀ(Xw − y), the gradient of the mean squared error."""
+    return 2 / len(X) * (X.T @ (X @ w - y))
+
+
+@checked(X="n d", y="n", w="d", eta="(0, inf)", steps="0, 1, ...")
+def gradient_descent(
+    X: Floats, y: Floats, w: Floats, eta: float, steps: int
+) -> Floats:
+    """Descend the mean squared error from w, at the learning rate `eta`.
+
+    Returns:
+        The path, of shape (steps + 1, d): row t holds w after t steps. A
+        rate that is too large is not refused, so that it can be studied.
+    """
+    path = [w]
+    for _ in range(steps):
+        w = path[-1]
+        path.append(w - eta * mse_gradient(X, y, w))
+    return np.array(path)
+
+
+@checked(X="n d")
+def largest_curvature(X: Floats) -> float:
+    """Return λmax, the top eigenvalue of the Hessian (2/n)XᵀX."""
+    # The eigenvalues of XᵀX are the squares of X's singular values, and the
+    # largest singular value is the 2-norm.
+    return float(2 / len(X) * np.linalg.norm(X, ord=2) ** 2)
+
+
+@checked(X="n d", y="n", batch_size="1, 2, ...")
+def descend_one_epoch(
+    X: Floats,
+    y: Floats,
+    w: Floats,
+    eta: float,
+    batch_size: int,
+    rng: np.random.Generator | None,
+    loss: Loss,
+    optimizer: Optimizer,
+) -> None:
+    """Use every row once, a batch to each step, changing w in place."""
+    n = len(X)
+    every_row = [slice(None)]
+    batches = minibatches(n, batch_size, rng) if batch_size < n else every_row
+    for rows in batches:
+        X_batch, y_batch = X[rows], y[rows]
+        slopes = loss.gradient(y_batch, X_batch @ w)
+        # A short last batch has the same divisor, so all rows count equally.
+        gradient = X_batch.T @ slopes / min(batch_size, n)
+        optimizer.step(w, gradient, eta)
+
+
+@dataclass(eq=False, repr=False)
 class GradientDescentRegressor(LinearRegressor):
     """A linear model w·x + b, fitted by descending its mean loss.
 
@@ -114,34 +166,20 @@ class GradientDescentRegressor(LinearRegressor):
         stalls.
     """
 
-    def __init__(
-        self,
-        loss: str | Loss = "squared_error",
-        *,
-        optimizer: str | Optimizer = "sgd",
-        learning_rate: float | str = "auto",
-        schedule: str | Schedule = "auto",
-        batch_size: int | None = None,
-        shuffle: bool = True,
-        max_iter: int = 10_000,
-        tol: float | None = 1e-3,
-        random_state: Seed = None,
-        verbose: int = False,
-    ) -> None:
-        self.loss = loss
-        self.optimizer = optimizer
-        self.learning_rate = learning_rate
-        self.schedule = schedule
-        self.batch_size = batch_size
-        self.shuffle = shuffle
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
-        self.verbose = verbose
+    loss: str | Loss = "squared_error"
+    _: KW_ONLY
+    optimizer: str | Optimizer = "sgd"
+    learning_rate: float | str = parameter("auto", "(0, inf)")
+    schedule: str | Schedule = "auto"
+    batch_size: int | None = parameter(None, "1, 2, ...")
+    shuffle: bool = True
+    max_iter: int = parameter(10_000, "1, 2, ...")
+    tol: float | None = parameter(1e-3, "(0, inf)", None)
+    random_state: Seed = None
+    verbose: int = False
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to X of shape (n, d) and y of shape (n,)."""
-        self._check_parameters()
         loss = _build("loss", self.loss, _LOSSES, Loss)
         optimizer = _build("optimizer", self.optimizer, _OPTIMIZERS, Optimizer)
         schedule = _build("schedule", self.schedule, _SCHEDULES, Schedule)
@@ -153,114 +191,79 @@ class GradientDescentRegressor(LinearRegressor):
             optimizer.epsilon *= typical_slope(y, loss)
 
         # A far origin, such as a year's, would force the safe rate to be tiny.
-        origin = np.zeros(X.shape[1])
-        if self.learning_rate == "auto":
-            X, origin = centre(X)
+        X, origin = centre_if(self.learning_rate == "auto", X)
         # A constant column only repeats the bias, and would slow the descent.
         varies = X.max(axis=0) > X.min(axis=0)
         X = np.column_stack([np.where(varies, X, 0.0), np.ones(len(X))])
-        w = np.zeros(X.shape[1])
-        w[-1] = np.median(y)
-        try:
-            with np.errstate(over="raise", invalid="raise"):
-                eta, losses = self._descend(X, y, w, loss, optimizer, schedule)
-        except FloatingPointError:
-            if max(np.abs(X).max(), np.abs(y).max()) > _LARGEST_SQUARABLE:
-                raise ValueError(
-                    "The data is too large: its squares overflow at any "
-                    "learning rate. Rescale X or y."
-                ) from None
-            raise self._divergence("the numbers overflowed") from None
-
-        self._keep(w[:-1], float(w[-1] - w[:-1] @ origin))
-        self.learning_rate_ = eta
-        self.loss_curve_ = np.array(losses)
-        self.n_iter_ = len(losses)
-        return self
-
-    def _check_parameters(self) -> None:
-        if self.learning_rate != "auto":
-            name = "learning_rate, unless 'auto',"
-            require_number(name, self.learning_rate, "(0, inf)")
-        if self.batch_size is not None:
-            require_integer("batch_size", self.batch_size)
-        if self.tol is not None:
-            require_number("tol", self.tol, "(0, inf)")
-        require_integer("max_iter", self.max_iter)
-        require_flag("shuffle", self.shuffle)
-        require_verbose(self.verbose)
-
-    def _descend(
-        self,
-        X: Floats,
-        y: Floats,
-        w: Floats,
-        loss: Loss,
-        optimizer: Optimizer,
-        schedule: Schedule,
-    ) -> tuple[float, list[float]]:
-        """Move w in place; return the first rate and each epoch's loss."""
-        n, epochs = len(X), int(self.max_iter)
-        batch_size = min(n, int(self.batch_size or n))
-        rng = random_generator(self.random_state) if self.shuffle else None
-        bound = stability_bound(X, loss, optimizer, batch_size)
+        w = np.append(np.zeros(len(origin)), np.median(y))
+        size = min(len(X), int(self.batch_size or len(X)))
+        bound = stability_bound(X, loss, optimizer, size)
         if self.schedule == "auto" and bound is not None:
             schedule = ConstantRate()
         if self.learning_rate == "auto":
-            first_eta = safe_rate(X, y, loss, optimizer, batch_size)
+            eta = safe_rate(X, y, loss, optimizer, size)
         else:
-            first_eta = float(self.learning_rate)
-        Q, y_spread = score_basis(X), spread(y)
+            eta = float(self.learning_rate)
 
         optimizer.reset()
-        losses = [float(loss.value(y, X @ w).mean())]
-        with progress_bar(epochs, self.verbose, "epoch") as advance:
-            for epoch in range(1, epochs + 1):
-                eta = first_eta * schedule.factor(epoch - 1, losses[-1])
-                descend_one_epoch(
-                    X, y, w, eta, batch_size, rng, loss, optimizer
-                )
-                score = X @ w
-                losses.append(float(loss.value(y, score).mean()))
-                advance(loss=losses[-1], rate=eta)
-                if not np.isfinite(losses[-1]):
-                    raise self._divergence("the loss is no longer a number")
-                is_due = epoch % _EPOCHS_BETWEEN_TESTS == 0 or epoch == epochs
-                if (
-                    is_due
-                    and self.tol is not None
-                    and is_optimal(Q, y, score, loss, self.tol * y_spread)
-                ):
-                    return first_eta, losses[1:]
-        self._report_unfinished(losses, eta, bound)
-        return first_eta, losses[1:]
+        rng = random_generator(self.random_state) if self.shuffle else None
+        epoch = partial(descend_one_epoch, X, y, w, batch_size=size, rng=rng)
+        epoch = partial(epoch, loss=loss, optimizer=optimizer)
+        with reporting_overflow("learning_rate", self.learning_rate):
+            losses, last_eta, is_done = _descend(
+                epoch, X, y, w, loss, eta, schedule, self
+            )
+        if not is_done:
+            self._report_unfinished(losses, last_eta, bound)
+        self.coef_, self.intercept_ = w[:-1], float(w[-1] - w[:-1] @ origin)
+        self.learning_rate_ = eta
+        self.loss_curve_, self.n_iter_ = np.array(losses[1:]), len(losses) - 1
+        return self
 
     def _report_unfinished(
         self, losses: list[float], eta: float, bound: float | None
     ) -> None:
         """Raise if the descent was diverging, and warn if it was only slow."""
+        fail = partial(diverged, "learning_rate", self.learning_rate)
         if bound is not None and eta > bound:
-            raise self._divergence(f"only rates below {bound:.6g} are stable")
+            raise fail(f"only rates below {bound:.6g} are stable")
         if losses[-1] > _DIVERGED_LOSS_RATIO * abs(losses[0]):
-            raise self._divergence(
+            raise fail(
                 f"the loss rose from {losses[0]:.3g} to {losses[-1]:.3g}"
             )
         if self.tol is not None:
-            warnings.warn(
+            warn(
                 "Gradient descent had not reached the minimum after "
                 f"max_iter={self.max_iter} epochs. Scale the features with "
                 "StandardScaler, raise max_iter or tol, or change the "
                 "learning rate or its schedule.",
                 ConvergenceWarning,
-                stacklevel=4,
             )
 
-    def _divergence(self, evidence: str) -> ValueError:
-        return ValueError(
-            "Gradient descent diverged with "
-            f"learning_rate={self.learning_rate!r}: {evidence}. Lower the "
-            "learning rate, or scale the features with StandardScaler."
-        )
+
+def _descend(
+    one_epoch: Callable[[float], None],
+    X: Floats,
+    y: Floats,
+    w: Floats,
+    loss: Loss,
+    first_eta: float,
+    schedule: Schedule,
+    limits: GradientDescentRegressor,
+) -> tuple[list[float], float, bool]:
+    """Run epochs; return the losses, the last rate, and whether w arrived."""
+    Q, slack = score_basis(X), (limits.tol or 0) * spread(y)
+    losses, epochs = [float(loss.value(y, X @ w).mean())], int(limits.max_iter)
+    with progress_bar(epochs, limits.verbose, "epoch") as advance:
+        for epoch in range(1, epochs + 1):
+            one_epoch(eta := first_eta * schedule.factor(epoch - 1, losses[-1]))
+            score = X @ w
+            losses.append(finite_loss(loss.value(y, score).mean()))
+            advance(loss=losses[-1], rate=eta)
+            is_due = epoch % _EPOCHS_BETWEEN_TESTS == 0 or epoch == epochs
+            if is_due and limits.tol and is_optimal(Q, y, score, loss, slack):
+                return losses, eta, True
+    return losses, eta, False
 
 
 def _build(
@@ -275,3 +278,102 @@ def _build(
         f"{parameter} must be one of {', '.join(map(repr, by_name))}, or an "
         f"instance of {protocol.__name__}; got {value!r}."
     )
+
+
+def stability_bound(
+    X: Floats, loss: Loss, optimizer: Optimizer, batch_size: int
+) -> float | None:
+    """Return the rate past which descent diverges, where theory gives one."""
+    if type(loss) is not SquaredError or batch_size < len(X):
+        return None
+    if type(optimizer) is SGD:
+        return 2 / largest_curvature(X)
+    if type(optimizer) is Momentum:
+        return 2 * (1 + optimizer.beta) / largest_curvature(X)
+    return None
+
+
+def safe_rate(
+    X: Floats, y: Floats, loss: Loss, optimizer: Optimizer, batch_size: int
+) -> float:
+    """Return 1/λmax, adjusted for the batch size, optimiser and loss."""
+    curvature = largest_curvature(X)
+    if batch_size < len(X):
+        # One row x adds up to 2‖x‖²/size to the curvature of its batch.
+        curvature += 2 * (X**2).sum(axis=1).max() / batch_size
+        if isinstance(optimizer, Momentum):
+            # The velocity applies each batch's noise 1/(1 − β) times over.
+            curvature /= 1 - optimizer.beta
+    residual = spread(y) or 1.0
+    if isinstance(optimizer, RMSprop | Adam):
+        # They move each weight by about η, whatever the size of its gradient.
+        return float(residual / curvature)
+    # The absolute error's derivative is ±1 in any units of y. Compare each
+    # loss with the squared error at a typical residual, so that steps scale.
+    return float(2 * residual / typical_slope(y, loss) / curvature)
+
+
+def typical_slope(y: Floats, loss: Loss) -> float:
+    """Return the size of the loss's derivative at a typical residual."""
+    residual = spread(y) or 1.0
+    middle = np.median(y, keepdims=True)
+    slope = np.abs(loss.gradient(middle, middle + residual)).item()
+    return slope or 2 * residual  # a loss that is flat there sets no scale
+
+
+def spread(y: Floats) -> float:
+    """Return a typical distance of y from its median, ignoring outliers."""
+    distances = np.abs(y - np.median(y))
+    if not distances.any():
+        return 0.0
+    return float(np.median(distances[distances > 0]))
+
+
+def score_basis(X: Floats) -> Floats:
+    """Return orthonormal columns that span every possible Xw + b."""
+    root_n = np.sqrt(len(X))
+    centred, means = centre(X)
+    scaled = centred / column_scales(centred, root_n * np.abs(means))
+    ones = np.ones(len(X)) / root_n
+    U, s, _ = np.linalg.svd(
+        np.column_stack([scaled, ones]), full_matrices=False
+    )
+    return U[:, s > CUTOFF * s[0]]
+
+
+def is_optimal(
+    Q: Floats, y: Floats, score: Floats, loss: Loss, slack: float
+) -> bool:
+    """Return True if moving each score by at most `slack` zeroes the gradient.
+
+    A small gradient proves nothing when the features differ in scale, and that
+    of the absolute error does not even shrink near the minimum. This test
+    depends on neither the features' units nor a smooth loss.
+
+    The gradient is zero when Qᵀu = 0, where Q is the `score_basis` and u
+    holds each row's derivative. Moving a score lets its derivative take any
+    value in a range, so we search those ranges for such a u. The search can
+    miss one, which costs more epochs but never accepts a wrong fit.
+    """
+    below = loss.gradient(y, score - slack)
+    above = loss.gradient(y, score + slack)
+    u, room = (above + below) / 2, np.abs(above - below) / 2
+    negligible = CUTOFF * np.abs(Q.T) @ np.abs(u)
+    while True:
+        gradient = Q.T @ u
+        if (np.abs(gradient) > np.abs(Q.T) @ room + negligible).any():
+            return False
+        # Cancel the gradient with the least use of the room in the ranges.
+        free = np.flatnonzero(room)
+        effect = Q[free].T * room[free]
+        shift = np.linalg.lstsq(effect, -gradient)[0]
+        left_over = np.linalg.norm(gradient + effect @ shift)
+        if left_over > np.linalg.norm(negligible):
+            return False
+        outside = np.abs(shift) > 1
+        if not outside.any():
+            return True
+        # Pin the rows that left their range to its end, and try again.
+        pinned = free[outside]
+        u[pinned] += np.sign(shift[outside]) * room[pinned]
+        room[pinned] = 0

@@ -1,36 +1,50 @@
 """Linear regression: the w and b with the least squared error."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
-from scipy.linalg import qr_multiply
-from sklearn.utils.validation import check_X_y
+from numpy.typing import NDArray
 
-from primer_lib._arrays import require_no_dates, summable
-from primer_lib._centring import centre
-from primer_lib._parameters import require_flag
-from primer_lib._typing import Floats
-from primer_lib.linear_model._rank import (
+from primer_lib._base import LinearRegressor
+from primer_lib._linalg import (
     CUTOFF,
     column_scales,
     remove_null_part,
+    triangular_form,
 )
-from primer_lib.linear_model._regressor import LinearRegressor
+from primer_lib._numerics import centre
+from primer_lib._typing import ArrayLike, Floats
+from primer_lib._validation import checked
 
 
-def solve_normal_equations(X: ArrayLike, y: ArrayLike) -> Floats:
+@checked(X="n d", y="n")
+def solve_normal_equations(X: Floats, y: Floats) -> NDArray[np.floating]:
     """Return the w that solves XᵀXw = Xᵀy, as the textbook does.
 
     Forming XᵀX squares the condition number, so on nearly dependent
     columns the answer is wrong, with no warning. Prefer `least_squares`.
     """
-    X, y = as_floats(X, y)
-    return np.linalg.solve(X.T @ X, X.T @ y).astype(float)
+    return np.linalg.solve(X.T @ X, X.T @ y)
 
 
+@checked(X="n d", y="n")
+def least_squares(X: Floats, y: Floats) -> tuple[Floats, float, int]:
+    """Return the w and b that minimise ‖Xw + b − y‖, and the rank.
+
+    The best fit passes through the means, so we solve for w on centred
+    data, and then b = ȳ − w·x̄. The rank is that of the centred X.
+    """
+    X_centred, x_mean = centre(X)
+    y_centred, y_mean = centre(y)
+    w, rank = minimum_norm_solution(X_centred, y_centred, means=x_mean)
+    b = float(y_mean - w @ x_mean)
+    return w, b, rank
+
+
+@checked(X="n d", y="n")
 def minimum_norm_solution(
-    X: ArrayLike, y: ArrayLike, *, means: Floats | float = 0.0
+    X: Floats, y: Floats, *, means: Floats | float = 0.0
 ) -> tuple[Floats, int]:
     """Return the shortest w that minimises ‖Xw − y‖, and the rank of X.
 
@@ -40,9 +54,8 @@ def minimum_norm_solution(
         means: The column means that were subtracted from X, if any. They
             tell how much rounding error its columns carry.
     """
-    X, y = as_floats(X, y)
     # With X = QR, minimising ‖Rw − Qᵀy‖ is the same problem in d rows.
-    Qt_y, R = qr_multiply(X.copy(order="F"), y, overwrite_a=True)
+    R, Qt_y = triangular_form(X, y)
 
     # Scale the columns to length 1, so that units cannot change the rank.
     scales = column_scales(R, np.sqrt(len(X)) * np.abs(means))
@@ -55,31 +68,7 @@ def minimum_norm_solution(
     return remove_null_part(w, R, scales, rank), rank
 
 
-def least_squares(X: ArrayLike, y: ArrayLike) -> tuple[Floats, float, int]:
-    """Return the w and b that minimise ‖Xw + b − y‖, and the rank.
-
-    The best fit passes through the means, so we solve for w on centred
-    data, and then b = ȳ − w·x̄. The rank is that of the centred X.
-    """
-    X, y = as_floats(X, y)
-    X_centred, x_mean = centre(X)
-    y_centred, y_mean = centre(y)
-    w, rank = minimum_norm_solution(X_centred, y_centred, means=x_mean)
-    b = float(y_mean - w @ x_mean)
-    return w, b, rank
-
-
-def as_floats(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
-    """Return finite floats of shapes (n, d) and (n,), or say what is wrong."""
-    require_no_dates("X", X)
-    require_no_dates("y", y)
-    targets = np.asarray(y, dtype=np.float64)
-    rows, targets = check_X_y(
-        X, targets, dtype=np.float64, ensure_all_finite=False
-    )
-    return summable("X", rows), summable("y", targets)
-
-
+@dataclass(eq=False, repr=False, kw_only=True)
 class LinearRegression(LinearRegressor):
     """Predict w·x + b, with the w and b of least squared error.
 
@@ -105,19 +94,14 @@ class LinearRegression(LinearRegressor):
         one target, and there are no sample weights.
     """
 
-    def __init__(self, *, fit_intercept: bool = True) -> None:
-        self.fit_intercept = fit_intercept
+    fit_intercept: bool = True
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn w and b from X, of shape (n, d), and y, of shape (n,)."""
-        require_flag("fit_intercept", self.fit_intercept)
         X, y = self._training_data(X, y)
-        with np.errstate(over="ignore", invalid="ignore"):
-            if self.fit_intercept:
-                w, b, rank = least_squares(X, y)
-            else:
-                w, rank = minimum_norm_solution(X, y)
-                b = 0.0
-        self._keep(w, b)
-        self.rank_ = rank
+        if self.fit_intercept:
+            self.coef_, self.intercept_, self.rank_ = least_squares(X, y)
+        else:
+            self.coef_, self.rank_ = minimum_norm_solution(X, y)
+            self.intercept_ = 0.0
         return self

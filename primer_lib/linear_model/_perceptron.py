@@ -1,30 +1,24 @@
 """The perceptron: a neuron that learns by correcting its mistakes."""
 
 import math
-import warnings
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
-from sklearn.exceptions import ConvergenceWarning
 
 from primer_lib._base import Classifier
-from primer_lib._parameters import (
-    random_generator,
-    require_flag,
-    require_integer,
-    require_number,
-)
-from primer_lib._progress import progress_bar, require_verbose
-from primer_lib._typing import Floats, Integers, Labels, Seed
+from primer_lib._numerics import flat_if_single
+from primer_lib._sklearn import ConvergenceWarning
+from primer_lib._training import progress_bar
+from primer_lib._typing import ArrayLike, Floats, Integers, Labels, Seed
+from primer_lib._validation import checked, parameter, random_generator, warn
 
 # A fit can take millions of steps, so the history keeps only its opening.
 _HISTORY_STEPS = 1_000  # for each neuron
 _HISTORY_WEIGHTS = 1_000_000  # for all neurons together: 8 MB
-
 _OVERFLOW = (
     "The perceptron's score w·x + b overflowed. Scale the features, for "
     "example with StandardScaler, or lower the learning rate eta0."
@@ -50,6 +44,12 @@ class PerceptronStep(NamedTuple):
     """The bias after the visit."""
 
 
+def _require_bits(y: Floats, **_: Any) -> None:
+    if not np.isin(y, [0, 1]).all():
+        raise ValueError("y must hold labels that are each 0 or 1.")
+
+
+@checked(_require_bits, X="n d", y="n", eta="(0, inf)")
 def perceptron_steps(
     X: Floats,
     y: Integers,
@@ -71,12 +71,6 @@ def perceptron_steps(
         rng: Shuffles the rows for each epoch. None visits them in order.
     """
     n, d = X.shape
-    if np.shape(y) != (n,) or not np.isin(y, [0, 1]).all():
-        raise ValueError(f"y must be a flat array of {n} labels, each 0 or 1.")
-    if not np.isfinite(X).all():
-        raise ValueError("X contains NaN or infinity.")
-    require_number("eta", eta, "(0, inf)")
-
     w, b = np.zeros(d), 0.0
     for epoch in range(1, max_epochs + 1):
         mistakes = 0
@@ -86,7 +80,7 @@ def perceptron_steps(
             error = int(y[i]) - y_hat
             if error != 0:
                 # Not +=, which would rewrite the w of steps already yielded.
-                w = w + float(eta * error) * X[i]
+                w = w + eta * error * X[i]
                 b = b + eta * error
                 mistakes += 1
             yield PerceptronStep(epoch, i, z, y_hat, error, w, b)
@@ -94,38 +88,7 @@ def perceptron_steps(
             return
 
 
-class _Run(NamedTuple):
-    """What is kept of the training of one neuron."""
-
-    last: PerceptronStep
-    history: list[PerceptronStep]
-    mistakes: Integers
-
-
-def _follow(
-    steps: Iterable[PerceptronStep],
-    history_length: int,
-    advance: Callable[..., None],
-) -> _Run:
-    """Take all the steps, keep the first ones, and count the mistakes."""
-    history: list[PerceptronStep] = []
-    mistakes = []
-    with np.errstate(over="ignore", invalid="ignore"):
-        for _, epoch in groupby(steps, key=attrgetter("epoch")):
-            mistakes.append(0)
-            for step in epoch:
-                if not math.isfinite(step.z):
-                    raise ValueError(_OVERFLOW)
-                if len(history) < history_length:
-                    history.append(step)
-                if step.error != 0:
-                    mistakes[-1] += 1
-            advance(mistakes=mistakes[-1])
-    if not (np.isfinite(step.w).all() and math.isfinite(step.b)):
-        raise ValueError(_OVERFLOW)
-    return _Run(step, history, np.array(mistakes))
-
-
+@dataclass(eq=False, repr=False, kw_only=True)
 class Perceptron(Classifier):
     """A linear classifier that changes its weights only after a mistake.
 
@@ -176,30 +139,18 @@ class Perceptron(Classifier):
         `mistakes_` and `history_` are ours alone.
     """
 
-    def __init__(
-        self,
-        *,
-        eta0: float = 1.0,
-        max_iter: int = 1000,
-        shuffle: bool = False,
-        random_state: Seed = 0,
-        verbose: int = False,
-    ) -> None:
-        self.eta0 = eta0
-        self.max_iter = max_iter
-        self.shuffle = shuffle
-        self.random_state = random_state
-        self.verbose = verbose
+    eta0: float = parameter(1.0, "(0, inf)")
+    max_iter: int = parameter(1000, "1, 2, ...")
+    shuffle: bool = False
+    random_state: Seed = 0
+    verbose: int = False
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from the rows X, shape (n, d), and their labels y."""
-        require_number("eta0", self.eta0, "(0, inf)")
-        require_integer("max_iter", self.max_iter)
-        require_flag("shuffle", self.shuffle)
-        require_verbose(self.verbose)
-        rng = random_generator(self.random_state)
         rows, class_index = self._training_data(X, y)
         self._require_two_classes()
+        rng = random_generator(self.random_state) if self.shuffle else None
+        eta, epochs = float(self.eta0), int(self.max_iter)
 
         rows = np.ascontiguousarray(rows)
         n_classes = len(self.classes_)
@@ -208,30 +159,21 @@ class Perceptron(Classifier):
         kept = min(_HISTORY_STEPS, _HISTORY_WEIGHTS // weights_per_step)
         runs = []
         for positive in positives:
-            steps = perceptron_steps(
-                rows,
-                (class_index == positive).astype(np.intp),
-                float(self.eta0),
-                int(self.max_iter),
-                rng if self.shuffle else None,
-            )
+            bits = (class_index == positive).astype(np.intp)
+            steps = perceptron_steps(rows, bits, eta, epochs, rng)
             with progress_bar(self.max_iter, self.verbose, "epoch") as advance:
                 runs.append(_follow(steps, kept, advance))
 
-        self.coef_ = np.array([run.last.w for run in runs])
-        self.intercept_ = np.array([run.last.b for run in runs])
-        self.n_iter_ = max(run.last.epoch for run in runs)
-        self.mistakes_ = [run.mistakes for run in runs]
-        self.history_ = [run.history for run in runs]
-        self._warn_if_unfinished(self.classes_[positives])
-        return self
-
-    def _warn_if_unfinished(self, positive_labels: Labels) -> None:
+        lasts, self.history_, self.mistakes_ = map(
+            list, zip(*runs, strict=True)
+        )
+        self.coef_ = np.array([last.w for last in lasts])
+        self.intercept_ = np.array([last.b for last in lasts])
+        self.n_iter_ = max(last.epoch for last in lasts)
         unfinished = [mistakes[-1] > 0 for mistakes in self.mistakes_]
-        if any(unfinished):
-            labels = positive_labels[unfinished].tolist()
+        if labels := self.classes_[positives][unfinished].tolist():
             listed = " or ".join(map(repr, labels))
-            warnings.warn(
+            warn(
                 f"The perceptron still made mistakes in its last epoch "
                 f"(max_iter={self.max_iter}), telling class {listed} from the "
                 "rest. The classes may not be linearly separable: then no "
@@ -239,8 +181,8 @@ class Perceptron(Classifier):
                 "them better. If they are separable, standardise the features "
                 "or raise max_iter.",
                 ConvergenceWarning,
-                stacklevel=3,
             )
+        return self
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """Return z = w·x + b: shape (n,) for two classes, otherwise (n, k)."""
@@ -251,10 +193,34 @@ class Perceptron(Classifier):
             z = np.vecdot(self.coef_, rows[:, np.newaxis]) + self.intercept_
         if not np.isfinite(z).all():
             raise ValueError(_OVERFLOW)
-        return z[:, 0] if len(self.classes_) == 2 else z
+        return flat_if_single(z)
 
     def predict(self, X: ArrayLike) -> Labels:
         """Return the predicted label of each row of X, shape (n,)."""
         z = self.decision_function(X)
         winner = (z >= 0).astype(np.intp) if z.ndim == 1 else z.argmax(axis=1)
         return self.classes_[winner]
+
+
+def _follow(
+    steps: Iterable[PerceptronStep],
+    history_length: int,
+    advance: Callable[..., None],
+) -> tuple[PerceptronStep, list[PerceptronStep], Integers]:
+    """Return the last step, the first ones, and each epoch's mistakes."""
+    history: list[PerceptronStep] = []
+    mistakes = []
+    with np.errstate(over="ignore", invalid="ignore"):
+        for _, epoch in groupby(steps, key=attrgetter("epoch")):
+            mistakes.append(0)
+            for step in epoch:
+                if not math.isfinite(step.z):
+                    raise ValueError(_OVERFLOW)
+                if len(history) < history_length:
+                    history.append(step)
+                if step.error != 0:
+                    mistakes[-1] += 1
+            advance(mistakes=mistakes[-1])
+    if not (np.isfinite(step.w).all() and math.isfinite(step.b)):
+        raise ValueError(_OVERFLOW)
+    return step, history, np.array(mistakes)

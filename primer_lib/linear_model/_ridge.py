@@ -1,22 +1,26 @@
 """Ridge regression: least squares, with a charge for the squared weights."""
 
-from contextlib import suppress
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
-from scipy.linalg import lu, qr_multiply, solve_triangular
 
-from primer_lib._arrays import finite
-from primer_lib._parameters import require_flag, require_number
-from primer_lib._typing import Floats
-from primer_lib.linear_model._cholesky import safe_cholesky_solve
-from primer_lib.linear_model._compression import centre_if, products
+from primer_lib._base import LinearRegressor
+from primer_lib._linalg import (
+    CUTOFF,
+    column_scales,
+    row_space,
+    safe_cholesky_solve,
+    solve_triangular,
+    triangular_form,
+)
+from primer_lib._numerics import centre_if
+from primer_lib._typing import ArrayLike, Floats
+from primer_lib._validation import checked, number, parameter
 from primer_lib.linear_model._least_squares import minimum_norm_solution
-from primer_lib.linear_model._rank import CUTOFF, column_scales, echelon_form
-from primer_lib.linear_model._regressor import LinearRegressor
 
 
+@checked(X="n d", y="n", alpha="[0, inf)")
 def ridge_solution(
     X: Floats, y: Floats, alpha: float, *, means: Floats | float = 0.0
 ) -> Floats:
@@ -25,8 +29,6 @@ def ridge_solution(
     X has shape (n, d) and y has shape (n,). `means` is as for
     `minimum_norm_solution`.
     """
-    require_number("alpha", alpha, "[0, inf)")
-    X, y = finite("X", X, ndim=2), finite("y", y).reshape(len(X))
     n, d = X.shape
     if alpha == 0:
         return minimum_norm_solution(X, y, means=means)[0]
@@ -38,51 +40,33 @@ def ridge_solution(
         return _solve_with_extra_rows(X, y, alpha, means)
 
 
-def _solve_with_extra_rows(
-    X: Floats, y: Floats, alpha: float, means: Floats | float
-) -> Floats:
-    """Solve ridge as least squares, by QR: the penalty is ‖0 − √alpha w‖²."""
-    Qt_y, R = qr_multiply(X.copy(order="F"), y, overwrite_a=True)
-    # The answer has no part in the null space. Looking for it outside only
-    # stops a tiny alpha from magnifying the rounding error there.
-    basis = _row_space(R, np.sqrt(len(X)) * np.abs(means))
-    if not basis.size:
-        return np.zeros(X.shape[1])
-    # With the penalty's rows first, QR is accurate for a huge alpha too.
-    rows = np.vstack([np.sqrt(alpha) * basis, R @ basis])
-    targets = np.concatenate([np.zeros(len(basis)), Qt_y])
-    projected, triangle = qr_multiply(rows, targets)
-    return basis @ solve_triangular(triangle, projected)
-
-
-def _row_space(R: Floats, offset_norms: Floats | float) -> Floats:
-    """Return well-conditioned columns that span the rows of R."""
-    scales = column_scales(R, offset_norms)
-    rank = int(np.linalg.matrix_rank(R / scales, tol=CUTOFF))
-    d = R.shape[1]
-    if rank in (0, d):
-        return np.eye(d, rank)
-    rows = echelon_form(R / scales, rank) * scales
-    return lu(rows.T, permute_l=True)[0]
-
-
 def ridge(
     X: Floats, y: Floats, alpha: float, fit_intercept: bool
 ) -> tuple[Floats, float]:
     """Return the w and b of `Ridge`, for X and y that have been checked."""
-    n, d = X.shape
-    if alpha > 0 and n > d:
-        # The first branch of `ridge_solution`, without a centred copy of X.
-        gram, Xt_y, x_mean, y_mean = products(X, y, fit_intercept)
-        with suppress(np.linalg.LinAlgError):
-            w = safe_cholesky_solve(gram + alpha * np.eye(d), Xt_y)
-            return w, float(y_mean - w @ x_mean)
     X, x_mean = centre_if(fit_intercept, X)
     y, y_mean = centre_if(fit_intercept, y)
     w = ridge_solution(X, y, alpha, means=x_mean)
     return w, float(y_mean - w @ x_mean)
 
 
+@checked(X="n d", y="n")
+def ridge_path(
+    X: Floats, y: Floats, *, alphas: ArrayLike
+) -> tuple[Floats, Floats]:
+    """Return the weights of `Ridge` for each alpha.
+
+    As in `lasso_path`, no intercept is fitted: centre X and y first.
+
+    Returns:
+        The m alphas, largest first, and the weights, of shape (d, m).
+    """
+    alphas = largest_first(alphas)
+    R, z = triangular_form(X, y)
+    return alphas, np.column_stack([ridge_solution(R, z, a) for a in alphas])
+
+
+@dataclass(eq=False, repr=False)
 class Ridge(LinearRegressor):
     """Predict w·x + b, with weights shrunk towards zero.
 
@@ -110,18 +94,42 @@ class Ridge(LinearRegressor):
         sample weights.
     """
 
-    def __init__(
-        self, alpha: float = 1.0, *, fit_intercept: bool = True
-    ) -> None:
-        self.alpha = alpha
-        self.fit_intercept = fit_intercept
+    alpha: float = parameter(1.0, "[0, inf)")
+    _: KW_ONLY
+    fit_intercept: bool = True
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn w and b from X, of shape (n, d), and y, of shape (n,)."""
-        require_number("alpha", self.alpha, "[0, inf)")
-        require_flag("fit_intercept", self.fit_intercept)
         X, y = self._training_data(X, y)
-        with np.errstate(over="ignore", invalid="ignore"):
-            w, b = ridge(X, y, float(self.alpha), self.fit_intercept)
-        self._keep(w, b)
+        self.coef_, self.intercept_ = ridge(
+            X, y, float(self.alpha), self.fit_intercept
+        )
         return self
+
+
+def _solve_with_extra_rows(
+    X: Floats, y: Floats, alpha: float, means: Floats | float
+) -> Floats:
+    """Solve ridge as least squares, by QR: the penalty is ‖0 − √alpha w‖²."""
+    R, Qt_y = triangular_form(X, y)
+    scales = column_scales(R, np.sqrt(len(X)) * np.abs(means))
+    rank, d = int(np.linalg.matrix_rank(R / scales, tol=CUTOFF)), X.shape[1]
+    if rank == 0:
+        return np.zeros(d)
+    # The answer has no part in the null space. Looking for it outside only
+    # stops a tiny alpha from magnifying the rounding error there.
+    basis = np.eye(d) if rank == d else row_space(R, scales, rank)
+    # With the penalty's rows first, QR is accurate for a huge alpha too.
+    rows = np.vstack([np.sqrt(alpha) * basis, R @ basis])
+    targets = np.concatenate([np.zeros(d), Qt_y])
+    return basis @ solve_triangular(*triangular_form(rows, targets))
+
+
+def largest_first(alphas: ArrayLike) -> Floats:
+    """Return the strengths of a path, in falling order."""
+    values = np.asarray(alphas, dtype=float)
+    if values.ndim != 1 or not values.size:
+        raise ValueError(f"alphas must be a list of numbers; got {alphas!r}.")
+    for alpha in values.tolist():
+        number("Each of alphas", alpha, "[0, inf)")
+    return -np.sort(-values)

@@ -5,15 +5,16 @@ from primer_lib.model_selection._bias_variance import (
     bias_variance,
     bias_variance_terms,
 )
-from primer_lib.model_selection._candidates import (
-    grid_candidates,
-    random_candidates,
+from primer_lib.model_selection._cross_validation import (
+    cross_val_score,
+    learning_curve,
+    validation_curve,
 )
-from primer_lib.model_selection._cross_validation import cross_val_score
-from primer_lib.model_selection._curves import learning_curve, validation_curve
 from primer_lib.model_selection._search import (
     GridSearchCV,
     RandomizedSearchCV,
+    grid_candidates,
+    random_candidates,
 )
 from primer_lib.model_selection._splitters import (
     GroupKFold,
@@ -25,8 +26,8 @@ from primer_lib.model_selection._splitters import (
     group_fold_numbers,
     stratified_fold_numbers,
     time_splits,
+    train_test_split,
 )
-from primer_lib.model_selection._train_test import train_test_split
 
 __all__ = [
     "BiasVariance",

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, clone, is_classifier
 
-from primer_lib._arrays import finite
-from primer_lib._parameters import (
+from primer_lib._sklearn import BaseEstimator, clone, is_classifier
+from primer_lib._training import progress
+from primer_lib._typing import ArrayLike, Floats, Seed
+from primer_lib._validation import (
+    checked,
+    in_range,
+    integer,
+    one_per_row,
     random_generator,
-    require_integer,
-    require_number,
+    verbosity,
 )
-from primer_lib._progress import progress, require_verbose
-from primer_lib._typing import Floats, Seed
-from primer_lib.metrics._inputs import one_per_row
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +45,9 @@ class BiasVariance:
         return self.bias_squared + self.variance + self.noise
 
 
+@checked(predictions="R m", truth="m")
 def bias_variance_terms(
-    predictions: ArrayLike, truth: ArrayLike
+    predictions: Floats, truth: Floats
 ) -> tuple[Floats, Floats]:
     """Return unbiased estimates of bias² and variance at each of m queries.
 
@@ -54,8 +55,7 @@ def bias_variance_terms(
         predictions: Those of R independent fits, of shape (R, m).
         truth: The targets without their noise, of shape (m,).
     """
-    predictions, truth = _checked(predictions, truth)
-    R = len(predictions)
+    R = integer("The number of fits", len(predictions), at_least=2)
     mean_fit = predictions.mean(axis=0)
     variance = np.sum((predictions - mean_fit) ** 2, axis=0) / (R - 1)
     # A mean of R fits still scatters, which adds variance / R to the square.
@@ -63,6 +63,32 @@ def bias_variance_terms(
     return bias_squared, variance
 
 
+def _require_simulation(
+    estimator: Any, f: Any, draw_rows: Any, **_: Any
+) -> None:
+    if not hasattr(estimator, "predict") or is_classifier(estimator):
+        raise ValueError(
+            "Only squared error splits into these terms, so estimator must "
+            f"be a regressor; got {estimator!r}."
+        )
+    if not callable(f):
+        raise ValueError(
+            "f must be a function from rows to their targets without noise; "
+            f"got {type(f).__name__}."
+        )
+    if not callable(draw_rows):
+        raise ValueError(
+            f"draw_rows must be a function; got {type(draw_rows).__name__}. "
+            "To keep the rows X and redraw only the noise, pass lambda rng: X."
+        )
+
+
+@checked(
+    _require_simulation,
+    noise_std="[0, inf)",
+    n_repeats="2, 3, ...",
+    verbose=verbosity,
+)
 def bias_variance(
     estimator: BaseEstimator,
     f: Callable[[Any], ArrayLike],
@@ -87,8 +113,6 @@ def bias_variance(
         random_state: Seeds the rows and the noise.
         verbose: Whether to show a progress bar, which counts the fits.
     """
-    _check_simulation(estimator, f, draw_rows, noise_std, n_repeats)
-    require_verbose(verbose)
     rng = random_generator(random_state)
     truth = _evaluate(f, queries, "f(queries)")
 
@@ -111,55 +135,16 @@ def bias_variance(
     )
 
 
-def _check_simulation(
-    estimator: BaseEstimator,
-    f: object,
-    draw_rows: object,
-    noise_std: float,
-    n_repeats: int,
-) -> None:
-    if not hasattr(estimator, "predict") or is_classifier(estimator):
-        raise ValueError(
-            "Only squared error splits into these terms, so estimator must "
-            f"be a regressor; got {estimator!r}."
-        )
-    if not callable(f):
-        raise ValueError(
-            "f must be a function from rows to their targets without noise; "
-            f"got {type(f).__name__}."
-        )
-    if not callable(draw_rows):
-        raise ValueError(
-            f"draw_rows must be a function; got {type(draw_rows).__name__}. "
-            "To keep the rows X and redraw only the noise, pass lambda rng: X."
-        )
-    require_number("noise_std", noise_std, "[0, inf)")
-    require_integer("n_repeats", n_repeats, at_least=2)
-
-
 def _evaluate(
     function: Callable[[Any], ArrayLike], rows: Any, name: str
 ) -> Floats:
     """Return one finite float for each row, so that nothing broadcasts."""
     if len(rows) == 0:
         raise ValueError(f"{name} needs at least one row; got none.")
-    values = one_per_row(name, np.atleast_1d(function(rows)), np.float64)
+    values = one_per_row(name, np.atleast_1d(in_range(name, function(rows))))
     if len(values) != len(rows):
         raise ValueError(
             f"{name} must hold one value per row; got {len(values)} for "
             f"{len(rows)} rows."
         )
     return values
-
-
-def _checked(predictions: ArrayLike, truth: ArrayLike) -> tuple[Floats, Floats]:
-    """Return finite floats of shapes (R, m) and (m,), with R at least 2."""
-    values = one_per_row("truth", truth, np.float64)
-    shape = np.shape(predictions)
-    if shape[1:] != values.shape or shape[0] < 2:
-        raise ValueError(
-            "predictions must have a row for each of two or more fits, and a "
-            f"column for each of the {len(values)} values of truth; got "
-            f"shape {shape}."
-        )
-    return finite("predictions", predictions), values

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from primer_lib import metrics
-from primer_lib._parameters import require_choice
-from primer_lib._typing import Floats
-from primer_lib.metrics._inputs import paired_labels
-from primer_lib.model_selection._rows import Rows
+from primer_lib._typing import Floats, Rows
+from primer_lib._validation import choice
+from primer_lib.metrics import paired_labels
 
 # Called as scorer(model, X, y). Higher is always better.
 Scorer = Callable[[Any, Rows, Rows], float]
@@ -37,7 +36,7 @@ def resolve_scoring(scoring: Scoring, estimator: Any) -> Scorer:
                 'metric of (y_true, y_pred). Pass a name, such as "accuracy".'
             )
         return scoring
-    require_choice("scoring, unless it is a function,", scoring, _SCORERS)
+    choice("scoring, unless it is a function,", scoring, _SCORERS)
     return _SCORERS[scoring]
 
 

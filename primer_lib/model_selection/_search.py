@@ -1,43 +1,73 @@
 """Choose a model's hyperparameters by cross-validation."""
 
-import warnings
+import itertools
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from copy import deepcopy
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import MetaEstimatorMixin
-from sklearn.utils import Tags, get_tags
-from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted, indexable
 
 from primer_lib._base import Estimator
-from primer_lib._parameters import (
+from primer_lib._sklearn import (
+    MetaEstimatorMixin,
+    available_if,
+    copy_tags,
+    fit_with_groups,
+)
+from primer_lib._typing import Floats, Integers, Labels, Rows, Seed
+from primer_lib._validation import (
+    check_parameters,
+    integer,
+    parameter,
     random_generator,
-    require_flag,
-    require_integer,
+    warn,
 )
-from primer_lib._typing import Floats, Labels, Seed
-from primer_lib.model_selection._candidates import (
-    Settings,
-    Space,
-    checked_spaces,
-    grid_candidates,
-    sample_candidates,
-)
-from primer_lib.model_selection._cv_argument import resolve_cv
-from primer_lib.model_selection._fitting import (
+from primer_lib.model_selection._cross_validation import (
+    Folded,
     Outcome,
-    fit_and_score_all,
     report_failures,
-    require_estimator,
     with_settings,
 )
-from primer_lib.model_selection._routing import fit_with_groups
-from primer_lib.model_selection._rows import Rows
-from primer_lib.model_selection._scoring import Scoring, resolve_scoring
-from primer_lib.model_selection._search_results import results_table
+from primer_lib.model_selection._scoring import Scoring
+
+# One value for each parameter.
+Settings = dict[str, Any]
+# The options for each parameter: a list of values, or a distribution.
+Space = Mapping[str, Any]
+
+
+def grid_candidates(grid: Space) -> list[Settings]:
+    """Return every combination of the values listed for each parameter.
+
+    Names are taken in alphabetical order, and the last one varies fastest.
+    """
+    _require_options("grid", grid, distributions=False)
+    names = sorted(grid)
+    combinations = itertools.product(*(grid[name] for name in names))
+    return [dict(zip(names, values, strict=True)) for values in combinations]
+
+
+def random_candidates(
+    space: Space, count: int, random_state: Seed = None
+) -> list[Settings]:
+    """Return `count` settings, with every value drawn independently.
+
+    A parameter's options are a list of equally likely values, or a
+    distribution with an `rvs` method, such as SciPy's `loguniform`.
+    """
+    _require_options("space", space, distributions=True)
+    integer("count", count)
+    rng = random_generator(random_state)
+
+    def draw(options: Any) -> Any:
+        if _is_distribution(options):
+            return options.rvs(random_state=rng)
+        return options[rng.integers(len(options))]
+
+    names = sorted(space)
+    return [{name: draw(space[name]) for name in names} for _ in range(count)]
 
 
 def _if_model_has(method: str) -> Callable:
@@ -68,29 +98,26 @@ class _Search(MetaEstimatorMixin, Estimator, ABC):
     def fit(self, X: Rows, y: Rows = None, *, groups: Rows = None) -> Self:
         """Score every candidate on the same folds, and refit the best."""
         self._forget_fit()
-        require_estimator(self.estimator)
-        require_flag("refit", self.refit)
-        scorer = resolve_scoring(self.scoring, self.estimator)
+        check_parameters(self)
         candidates = self._candidates()
-        X, y, groups = indexable(X, y, groups)
-        splits = resolve_cv(self.cv, self.estimator, X, y, groups)
-
+        data = Folded(self.estimator, X, y, groups, self.cv, self.scoring)
         models = [with_settings(self.estimator, each) for each in candidates]
-        trials = [(model, split) for model in models for split in splits]
-        outcomes = fit_and_score_all(
-            trials, X, y, groups, scorer, self.n_jobs, self.verbose
-        )
-        results = results_table(candidates, _scores(outcomes, len(splits)))
+        trials = [(model, split) for model in models for split in data.splits]
+        outcomes = data.fit_and_score_all(trials, self.n_jobs, self.verbose)
+        k = len(data.splits)
+        results = _results_table(candidates, _scores(outcomes, k))
         best = int(results["rank_test_score"].argmin())
 
         if self.refit:
-            self.best_estimator_ = fit_with_groups(models[best], X, y, groups)
+            self.best_estimator_ = fit_with_groups(
+                models[best], data.X, data.y, data.groups
+            )
         self.best_index_ = best
         self.best_params_ = candidates[best]
         self.best_score_ = float(results["mean_test_score"][best])
         self.cv_results_ = results
-        self.n_splits_ = len(splits)
-        self.scorer_ = scorer
+        self.n_splits_ = k
+        self.scorer_ = data.scorer
         return self
 
     def score(self, X: Rows, y: Rows = None) -> float:
@@ -134,7 +161,7 @@ class _Search(MetaEstimatorMixin, Estimator, ABC):
         return self._best_model().feature_names_in_
 
     def _best_model(self) -> Any:
-        check_is_fitted(self)
+        self._require_fit()
         if not hasattr(self, "best_estimator_"):
             raise AttributeError(
                 "This search ran with refit=False, so it holds no model. Set "
@@ -142,36 +169,12 @@ class _Search(MetaEstimatorMixin, Estimator, ABC):
             )
         return self.best_estimator_
 
-    def __sklearn_tags__(self) -> Tags:
+    def __sklearn_tags__(self) -> Any:
         """Be the same kind of estimator as the model, with the same inputs."""
-        tags = super().__sklearn_tags__()
-        model = deepcopy(get_tags(self.estimator))
-        tags.estimator_type = model.estimator_type
-        tags.classifier_tags = model.classifier_tags
-        tags.regressor_tags = model.regressor_tags
-        tags.transformer_tags = model.transformer_tags
-        tags.input_tags = model.input_tags
-        tags.target_tags = model.target_tags
-        return tags
+        return copy_tags(self.estimator, super().__sklearn_tags__())
 
 
-def _scores(outcomes: Sequence[Outcome], k: int) -> Floats:
-    """Return a row of k scores for each candidate, if any of them can win."""
-    scores = np.reshape([each.validation_score for each in outcomes], (-1, k))
-    if not np.isfinite(scores).all(axis=1).any():
-        for outcome in outcomes:
-            if outcome.error is not None:
-                outcome.error.add_note("No candidate got through every fold.")
-                raise outcome.error
-        raise ValueError(
-            "Every candidate has a NaN or infinite score on some fold, so none "
-            "is best. A fold may have too few rows, or too few classes, for "
-            "this scoring: use fewer folds, or stratify them."
-        )
-    report_failures(outcomes, "The candidates concerned cannot be chosen.")
-    return scores
-
-
+@dataclass(eq=False, repr=False)
 class GridSearchCV(_Search):
     """Try every combination of the listed settings, and keep the best.
 
@@ -210,32 +213,21 @@ class GridSearchCV(_Search):
         training scores are recorded. See also `cross_val_score`.
     """
 
-    def __init__(
-        self,
-        estimator: Any,
-        param_grid: Space | Sequence[Space],
-        *,
-        scoring: Scoring = None,
-        n_jobs: int | None = None,
-        refit: bool = True,
-        cv: Any = None,
-        verbose: int = 0,
-    ) -> None:
-        self.estimator = estimator
-        self.param_grid = param_grid
-        self.scoring = scoring
-        self.n_jobs = n_jobs
-        self.refit = refit
-        self.cv = cv
-        self.verbose = verbose
+    estimator: Any
+    param_grid: Space | Sequence[Space]
+    _: KW_ONLY
+    scoring: Scoring = None
+    n_jobs: int | None = None
+    refit: bool = True
+    cv: Any = None
+    verbose: int = 0
 
     def _candidates(self) -> list[Settings]:
-        grids = checked_spaces(
-            "param_grid", self.param_grid, distributions=False
-        )
+        grids = _spaces("param_grid", self.param_grid, distributions=False)
         return [each for grid in grids for each in grid_candidates(grid)]
 
 
+@dataclass(eq=False, repr=False)
 class RandomizedSearchCV(_Search):
     """Try settings drawn at random, and keep the best.
 
@@ -268,40 +260,149 @@ class RandomizedSearchCV(_Search):
         The same seed draws different candidates. See also `GridSearchCV`.
     """
 
-    def __init__(
-        self,
-        estimator: Any,
-        param_distributions: Space | Sequence[Space],
-        *,
-        n_iter: int = 10,
-        scoring: Scoring = None,
-        n_jobs: int | None = None,
-        refit: bool = True,
-        cv: Any = None,
-        verbose: int = 0,
-        random_state: Seed = None,
-    ) -> None:
-        self.estimator = estimator
-        self.param_distributions = param_distributions
-        self.n_iter = n_iter
-        self.scoring = scoring
-        self.n_jobs = n_jobs
-        self.refit = refit
-        self.cv = cv
-        self.verbose = verbose
-        self.random_state = random_state
+    estimator: Any
+    param_distributions: Space | Sequence[Space]
+    _: KW_ONLY
+    n_iter: int = parameter(10, "1, 2, ...")
+    scoring: Scoring = None
+    n_jobs: int | None = None
+    refit: bool = True
+    cv: Any = None
+    verbose: int = 0
+    random_state: Seed = None
 
     def _candidates(self) -> list[Settings]:
-        require_integer("n_iter", self.n_iter)
-        spaces = checked_spaces(
+        spaces = _spaces(
             "param_distributions", self.param_distributions, distributions=True
         )
         rng = random_generator(self.random_state)
-        candidates = sample_candidates(spaces, self.n_iter, rng)
+        candidates = _sample(spaces, self.n_iter, rng)
         if len(candidates) < self.n_iter:
-            warnings.warn(
+            warn(
                 f"There are only {len(candidates)} candidates, fewer than "
                 f"n_iter={self.n_iter}. Each is tried once.",
-                stacklevel=3,
             )
         return candidates
+
+
+def _spaces(name: str, argument: Any, *, distributions: bool) -> list[Space]:
+    """Return a dictionary of options, or a list of them, as a list."""
+    spaces = argument if isinstance(argument, list | tuple) else [argument]
+    if not spaces:
+        raise ValueError(f"{name} is an empty list: there is nothing to try.")
+    for space in spaces:
+        _require_options(name, space, distributions=distributions)
+    return list(spaces)
+
+
+def _sample(
+    spaces: Sequence[Space], count: int, rng: np.random.Generator
+) -> list[Settings]:
+    """Draw `count` settings from any of the spaces.
+
+    If they hold only lists, none is drawn twice, so there may be fewer.
+    """
+    if any(_is_distribution(each) for s in spaces for each in s.values()):
+        chosen = rng.integers(len(spaces), size=count)
+        return [random_candidates(spaces[i], 1, rng)[0] for i in chosen]
+    # A grid can be far too large to list, so draw places in it.
+    sizes = [math.prod(map(len, space.values())) for space in spaces]
+    total = sum(sizes)
+    shares = [size / total for size in sizes]
+    drawn: dict[tuple, Settings] = {}
+    while len(drawn) < min(count, total):
+        i = rng.choice(len(spaces), p=shares)
+        grid = spaces[i]
+        places = {name: range(len(options)) for name, options in grid.items()}
+        [at] = random_candidates(places, 1, rng)
+        drawn[i, *at.values()] = {name: grid[name][at[name]] for name in at}
+    return list(drawn.values())
+
+
+def _is_distribution(options: Any) -> bool:
+    return hasattr(options, "rvs")
+
+
+def _require_options(name: str, space: Any, *, distributions: bool) -> None:
+    if not isinstance(space, Mapping):
+        raise ValueError(
+            f"{name} must be a dictionary from parameter names to their "
+            f"options; got {space!r}."
+        )
+    wanted = "a non-empty list" + (" or a distribution" * distributions)
+    for key, options in space.items():
+        if isinstance(options, np.ndarray):
+            is_list = options.ndim == 1
+        else:
+            is_list = isinstance(options, Sequence) and not isinstance(
+                options, str
+            )
+        if is_list and len(options) > 0:
+            continue
+        if not (distributions and _is_distribution(options)):
+            raise ValueError(
+                f"In {name}, the options for {key!r} must be {wanted}; "
+                f"got {options!r}."
+            )
+
+
+def _scores(outcomes: Sequence[Outcome], k: int) -> Floats:
+    """Return a row of k scores for each candidate, if any of them can win."""
+    scores = np.reshape([each.validation_score for each in outcomes], (-1, k))
+    if not np.isfinite(scores).all(axis=1).any():
+        for outcome in outcomes:
+            if outcome.error is not None:
+                outcome.error.add_note("No candidate got through every fold.")
+                raise outcome.error
+        raise ValueError(
+            "Every candidate has a NaN or infinite score on some fold, so none "
+            "is best. A fold may have too few rows, or too few classes, for "
+            "this scoring: use fewer folds, or stratify them."
+        )
+    report_failures(outcomes, "The candidates concerned cannot be chosen.")
+    return scores
+
+
+def _results_table(
+    candidates: Sequence[Settings], scores: Floats
+) -> dict[str, Any]:
+    """Return columns for a DataFrame, from scores of shape (candidates, k).
+
+    A candidate has no mean unless it has a finite score on every fold.
+    Averaging what is left would reward it for missing the hard folds.
+    """
+    usable = np.where(np.isfinite(scores), scores, np.nan)
+    means = usable.mean(axis=1)
+    names = sorted({name for settings in candidates for name in settings})
+    return {
+        **{f"param_{name}": _column(candidates, name) for name in names},
+        "params": list(candidates),
+        **{f"split{j}_test_score": fold for j, fold in enumerate(scores.T)},
+        "mean_test_score": means,
+        "std_test_score": usable.std(axis=1),
+        "rank_test_score": _ranks(means),
+    }
+
+
+def _ranks(means: Floats) -> Integers:
+    """Return 1 plus the number of higher means. NaN comes last."""
+    losses = np.where(np.isnan(means), np.inf, -means)
+    # Equal totals, spread differently over the folds, can differ in their
+    # last digits. That is a tie.
+    rounding = 1e-14 * np.abs(np.nan_to_num(means))
+    return 1 + np.searchsorted(np.sort(losses), losses - rounding)
+
+
+def _column(candidates: Sequence[Settings], name: str) -> np.ma.MaskedArray:
+    """Return one parameter's values, masked where a candidate has none."""
+    values = {
+        i: each[name] for i, each in enumerate(candidates) if name in each
+    }
+    numeric = all(
+        isinstance(v, int | float | np.number) for v in values.values()
+    )
+    dtype = np.array(list(values.values())).dtype if numeric else object
+    column = np.ma.masked_all(len(candidates), dtype=dtype)
+    for i, value in values.items():
+        column[i] = value
+    return column

@@ -1,23 +1,28 @@
-"""Divide the rows into folds, and hold out each in turn."""
+"""Divide the rows: once into two parts, or into folds that take turns."""
 
-import inspect
-import warnings
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from dataclasses import dataclass
+from numbers import Integral
 
 import numpy as np
-from numpy.typing import ArrayLike
-from sklearn.utils.validation import check_consistent_length
 
-from primer_lib._parameters import (
+from primer_lib._sklearn import request_for_groups
+from primer_lib._typing import ArrayLike, Integers, Rows, Seed
+from primer_lib._validation import (
+    any_labels,
+    check_parameters,
+    checked,
+    count_rows,
+    flag,
+    integer,
+    number,
+    parameter,
     random_generator,
-    require_flag,
-    require_integer,
+    require_same_length,
+    warn,
 )
-from primer_lib._typing import Integers, Seed
-from primer_lib.model_selection._labels import class_numbers, label_numbers
-from primer_lib.model_selection._routing import request_for_groups
-from primer_lib.model_selection._rows import Rows, count_rows
 
 # The positions of the training rows, and of the validation rows.
 Split = tuple[Integers, Integers]
@@ -79,68 +84,100 @@ def time_splits(n: int, k: int, size: int, gap: int = 0) -> list[Split]:
     return [(rows[: at - gap], rows[at : at + size]) for at in starts]
 
 
-def require_whole_groups(splits: list[Split], groups: Rows) -> None:
-    """Raise if groups are given, and one is on both sides of a split."""
-    if groups is None:
-        return
-    group = label_numbers("groups", groups)
-    for train, validation in splits:
-        if (
-            shared := validation[np.isin(group[validation], group[train])]
-        ).size:
-            raise ValueError(
-                f"These folds validate on row {shared[0]} and train on others "
-                "of its group, which would flatter the model. To keep the "
-                "groups whole, let cv be a number of folds, or a GroupKFold."
-            )
+@checked(shuffle=flag)
+def train_test_split(
+    *arrays: Rows,
+    test_size: float | None = None,
+    train_size: float | None = None,
+    random_state: Seed = None,
+    shuffle: bool = True,
+    stratify: ArrayLike | None = None,
+) -> list[Rows]:
+    """Split each of the arrays into the same training rows and test rows.
+
+    Args:
+        arrays: Arrays, lists or DataFrames, all with n rows.
+        test_size: A number of rows, or a share of n, which is rounded up.
+            By default, what `train_size` leaves, or 0.25 if neither is given.
+        train_size: A number of rows, or a share of n, which is rounded down.
+            By default, what `test_size` leaves.
+        random_state: The seed of the shuffle.
+        shuffle: If False, the first rows train and the next ones test.
+        stratify: Labels of shape (n,), or (n, m) for their combinations. Each
+            class then gets its share of the test rows, to within one row,
+            and likewise of the rest.
+
+    Returns:
+        The training part and the test part of each array in turn, as in
+        `X_train, X_test, y_train, y_test = train_test_split(X, y)`.
+
+    Differences from scikit-learn:
+        The same seed gives a different shuffle. Rounding error never adds a
+        row: 0.07 of 100 rows is 7, where scikit-learn takes 8.
+    """
+    if not arrays:
+        raise ValueError("train_test_split needs at least one array.")
+    if stratify is not None and not shuffle:
+        raise ValueError("stratify needs shuffle=True.")
+    *tables, labels = indexable(*arrays, stratify)
+    n = count_rows(tables[0])
+    n_train, n_test = _part_sizes(n, train_size, test_size)
+    rng = random_generator(random_state)
+    parts = np.arange(n_train), np.arange(n_train, n_train + n_test)
+    if shuffle:
+        parts = random_parts(n, n_train, n_test, labels, rng)
+    return [take_rows(table, rows) for table in tables for rows in parts]
 
 
-def _group_numbers(groups: Rows, k: int) -> Integers:
-    """Number each row's group, if there are enough groups for k folds."""
-    require_integer("The number of folds", k, at_least=2)
-    if groups is None:
+def validation_split(
+    n: int,
+    fraction: float | None,
+    classes: Integers | None,
+    rng: np.random.Generator,
+) -> tuple[Integers, Integers]:
+    """Return the positions of the training rows and of the held-out rows.
+
+    Args:
+        n: The number of rows.
+        fraction: The share to hold out, rounded up. It is adjusted if either
+            part would have fewer rows than there are classes to share. None
+            holds out nothing.
+        classes: Each row's class index, or None for regression. Each class
+            gives its share, but always keeps a row to train on.
+        rng: The source of the shuffle.
+    """
+    if fraction is None:
+        return np.arange(n), np.arange(0)
+    groups = np.zeros(n, dtype=int) if classes is None else classes
+    counts = np.bincount(groups)
+    rows = np.flatnonzero(counts[groups] > 1)
+    if len(rows) == 0:
+        each = "" if classes is None else " of some class"
         raise ValueError(
-            "These folds keep groups whole, so they need the group of each "
-            "row: pass groups."
+            f"Early stopping needs two rows{each}: one to train on and one "
+            f"to hold out. Got {n} sample(s)."
         )
-    group = label_numbers("groups", groups)
-    if k > group.max() + 1:
-        raise ValueError(
-            f"Cannot make {k} folds from {group.max() + 1} group(s): each "
-            "needs a whole group. Use fewer folds."
-        )
-    return group
+    fewest = np.count_nonzero(counts > 1)
+    wanted = math.ceil(_in_rows("validation_fraction", fraction, n))
+    size = int(np.clip(wanted, fewest, len(rows) - fewest))
+    labels = None if classes is None else classes[rows]
+    parts = random_parts(len(rows), len(rows) - size, size, labels, rng)
+    train, held = (rows[part] for part in parts)
+    # A class that is absent from training could never be predicted.
+    absent = np.setdiff1d(groups, groups[train])
+    _, first_row = np.unique(groups, return_index=True)
+    kept = first_row[absent]
+    return np.concatenate([train, kept]), held[~np.isin(held, kept)]
 
 
-def _require_a_past(n: int, k: int, size: int, gap: int) -> None:
-    _require_enough_rows(n, k)
-    require_integer("size", size)
-    require_integer("gap", gap, at_least=0)
-    if n <= k * size + gap:
-        raise ValueError(
-            f"{k} validation folds of {size} row(s), with a gap of {gap}, "
-            f"leave none of the {n} rows to train on."
-        )
-
-
-def _require_enough_rows(n: int, k: int) -> None:
-    require_integer("The number of folds", k, at_least=2)
-    require_integer("The number of rows", n, at_least=0)
-    if k > n:
-        raise ValueError(
-            f"Cannot make {k} folds from {n} sample(s): each needs a row."
-        )
-
-
+@dataclass(eq=False)
 class _Splitter(ABC):
     """Divides the rows into training and validation rows, several times."""
 
-    n_splits: int
+    n_splits: int = parameter(5, "2, 3, ...")
 
-    def __repr__(self) -> str:
-        names = inspect.signature(type(self)).parameters
-        settings = (f"{name}={getattr(self, name)!r}" for name in names)
-        return f"{type(self).__name__}({', '.join(settings)})"
+    def __post_init__(self) -> None:
+        check_parameters(self)
 
     def get_n_splits(
         self, X: Rows = None, y: Rows = None, groups: Rows = None
@@ -155,7 +192,7 @@ class _Splitter(ABC):
 
         If `groups` is given, a split that divides a group is an error.
         """
-        check_consistent_length(X, y, groups)
+        require_same_length(X, y, groups)
         _require_enough_rows(count_rows(X), self.n_splits)
         splits = self._splits(count_rows(X), y, groups)
         require_whole_groups(splits, groups)
@@ -166,26 +203,20 @@ class _Splitter(ABC):
         """Return the splits of n rows."""
 
 
+@dataclass(eq=False, kw_only=True)
 class _Folds(_Splitter):
     """A splitter that gives each row one fold, and holds out each in turn."""
 
-    def __init__(
-        self,
-        n_splits: int = 5,
-        *,
-        shuffle: bool = False,
-        random_state: Seed = None,
-    ) -> None:
-        require_integer("n_splits", n_splits, at_least=2)
-        require_flag("shuffle", shuffle)
-        if random_state is not None and not shuffle:
+    shuffle: bool = False
+    random_state: Seed = None
+
+    def __post_init__(self) -> None:
+        check_parameters(self)
+        if self.random_state is not None and not self.shuffle:
             raise ValueError(
                 "random_state has no effect unless shuffle=True. Set that, "
                 "or leave random_state out."
             )
-        self.n_splits = n_splits
-        self.shuffle = shuffle
-        self.random_state = random_state
 
     def _splits(self, n: int, y: Rows, groups: Rows) -> list[Split]:
         fold = self._fold_numbers(n, y, groups)
@@ -255,10 +286,9 @@ class StratifiedKFold(_Folds):
                 "class. Use fewer folds, or KFold if y is not a label."
             )
         if counts.min() < k:
-            warnings.warn(
+            warn(
                 f"The smallest class has only {counts.min()} row(s), so some "
                 f"of the n_splits={k} folds have none of it.",
-                stacklevel=4,
             )
         return stratified_fold_numbers(classes[order], k)[np.argsort(order)]
 
@@ -327,6 +357,7 @@ class StratifiedGroupKFold(_Folds):
         return fold_of_group[group]
 
 
+@dataclass(eq=False, kw_only=True)
 class TimeSeriesSplit(_Splitter):
     """Validate on the last k runs of rows, training only on earlier rows.
 
@@ -339,24 +370,9 @@ class TimeSeriesSplit(_Splitter):
         gap: The rows left out between the training and validation rows.
     """
 
-    def __init__(
-        self,
-        n_splits: int = 5,
-        *,
-        max_train_size: int | None = None,
-        test_size: int | None = None,
-        gap: int = 0,
-    ) -> None:
-        require_integer("n_splits", n_splits, at_least=2)
-        if max_train_size is not None:
-            require_integer("max_train_size", max_train_size)
-        if test_size is not None:
-            require_integer("test_size", test_size)
-        require_integer("gap", gap, at_least=0)
-        self.n_splits = n_splits
-        self.max_train_size = max_train_size
-        self.test_size = test_size
-        self.gap = gap
+    max_train_size: int | None = parameter(None, "1, 2, ...")
+    test_size: int | None = parameter(None, "1, 2, ...")
+    gap: int = parameter(0, "0, 1, ...")
 
     def _splits(self, n: int, y: Rows, groups: Rows) -> list[Split]:
         k = self.n_splits
@@ -364,3 +380,181 @@ class TimeSeriesSplit(_Splitter):
         splits = time_splits(n, k, size, self.gap)
         most = self.max_train_size or n
         return [(train[-most:], validation) for train, validation in splits]
+
+
+def indexable(*tables: Rows) -> list[Rows]:
+    """Return tables from which rows can be taken, if they are equally long."""
+    ready = []
+    for rows in tables:
+        if hasattr(rows, "tocsr"):
+            rows = rows.tocsr()
+        has_rows = rows is None or hasattr(rows, "__getitem__")
+        ready.append(rows if has_rows else np.asarray(rows))
+    require_same_length(*ready)
+    return ready
+
+
+def take_rows(data: Rows, rows: Integers) -> Rows:
+    """Return the rows at these positions, whatever a DataFrame's index is.
+
+    None stays None, for a model that has no targets.
+    """
+    if data is None:
+        return None
+    if hasattr(data, "iloc"):
+        return data.iloc[rows]
+    if hasattr(data, "shape"):
+        return data[rows]
+    return [data[row] for row in rows]
+
+
+def label_numbers(name: str, labels: ArrayLike) -> Integers:
+    """Number each row's label from 0, in sorted order.
+
+    A label is anything that sorts: a number, text, a date or an interval.
+    In a table of shape (n, m), each combination of values is one label.
+    """
+    table = np.asarray(labels)
+    if table.ndim not in (1, 2) or table.size == 0:
+        raise ValueError(
+            f"{name} must hold a label for each row; got shape {table.shape}."
+        )
+    if table.ndim == 2:
+        table = np.asarray(labels, dtype=object)  # each column keeps its kind
+        columns = [label_numbers(name, column) for column in table.T]
+        return np.unique(columns, axis=1, return_inverse=True)[1].ravel()
+    return np.unique(any_labels(name, labels), return_inverse=True)[1]
+
+
+def class_numbers(name: str, y: ArrayLike) -> Integers:
+    """Number the classes by first appearance, so that names do not matter."""
+    classes = label_numbers(name, y)
+    _, first_row = np.unique(classes, return_index=True)
+    return np.argsort(np.argsort(first_row))[classes]
+
+
+def require_whole_groups(splits: list[Split], groups: Rows) -> None:
+    """Raise if groups are given, and one is on both sides of a split."""
+    if groups is None:
+        return
+    group = label_numbers("groups", groups)
+    for train, validation in splits:
+        if (
+            shared := validation[np.isin(group[validation], group[train])]
+        ).size:
+            raise ValueError(
+                f"These folds validate on row {shared[0]} and train on others "
+                "of its group, which would flatter the model. To keep the "
+                "groups whole, let cv be a number of folds, or a GroupKFold."
+            )
+
+
+def _group_numbers(groups: Rows, k: int) -> Integers:
+    """Number each row's group, if there are enough groups for k folds."""
+    integer("The number of folds", k, at_least=2)
+    if groups is None:
+        raise ValueError(
+            "These folds keep groups whole, so they need the group of each "
+            "row: pass groups."
+        )
+    group = label_numbers("groups", groups)
+    if k > group.max() + 1:
+        raise ValueError(
+            f"Cannot make {k} folds from {group.max() + 1} group(s): each "
+            "needs a whole group. Use fewer folds."
+        )
+    return group
+
+
+def _require_a_past(n: int, k: int, size: int, gap: int) -> None:
+    _require_enough_rows(n, k)
+    integer("size", size)
+    integer("gap", gap, at_least=0)
+    if n <= k * size + gap:
+        raise ValueError(
+            f"{k} validation folds of {size} row(s), with a gap of {gap}, "
+            f"leave none of the {n} rows to train on."
+        )
+
+
+def _require_enough_rows(n: int, k: int) -> None:
+    integer("The number of folds", k, at_least=2)
+    integer("The number of rows", n, at_least=0)
+    if k > n:
+        raise ValueError(
+            f"Cannot make {k} folds from {n} sample(s): each needs a row."
+        )
+
+
+def _part_sizes(
+    n: int, train_size: float | None, test_size: float | None
+) -> tuple[int, int]:
+    """Return the numbers of training rows and of test rows."""
+    if train_size is None:
+        share = 0.25 if test_size is None else test_size
+        n_test = math.ceil(_in_rows("test_size", share, n))
+        n_train = n - n_test
+    else:
+        n_train = math.floor(_in_rows("train_size", train_size, n))
+        n_test = n - n_train
+        if test_size is not None:
+            n_test = math.ceil(_in_rows("test_size", test_size, n))
+    if min(n_train, n_test) < 1 or n_train + n_test > n:
+        raise ValueError(
+            f"Cannot split {n} sample(s) with train_size={train_size} and "
+            f"test_size={test_size}: each part needs a row, and they cannot "
+            "share one."
+        )
+    return n_train, n_test
+
+
+def _in_rows(name: str, size: float, n: int) -> float:
+    """Return a count as it is, and a share as a number of rows."""
+    if isinstance(size, Integral):
+        integer(name, size)
+        return int(size)
+    number(f"{name}, unless it is an integer,", size, "(0, 1)")
+    # In floating point 0.07 × 100 is a little over 7, and would round up to 8.
+    rows = float(size) * n
+    return round(rows) if math.isclose(rows, round(rows)) else rows
+
+
+def random_parts(
+    n: int, n_train: int, n_test: int, labels: Rows, rng: np.random.Generator
+) -> Split:
+    """Draw training and test rows from n, stratified if there are labels."""
+    if labels is None:
+        order = rng.permutation(n)
+        return order[:n_train], order[n_train : n_train + n_test]
+    classes = class_numbers("stratify", labels)
+    counts = np.bincount(classes)
+    if counts.min() < 2 or min(n_train, n_test) < len(counts):
+        raise ValueError(
+            "stratify needs two rows of every class, and parts with room for "
+            f"one of each. There are {len(counts)} classes, the smallest has "
+            f"{counts.min()} row(s), and the parts have {n_train} and "
+            f"{n_test}. Put continuous values in bins first, as pd.qcut does."
+        )
+    in_test = _apportion(n_test, counts, rng)
+    in_train = _apportion(n_train, counts - in_test, rng)
+    train: list[int] = []
+    test: list[int] = []
+    for label in range(len(counts)):
+        rows = rng.permutation(np.flatnonzero(classes == label))
+        test.extend(rows[: in_test[label]])
+        train.extend(rows[in_test[label] :][: in_train[label]])
+    return rng.permutation(train), rng.permutation(test)
+
+
+def _apportion(
+    total: int, counts: Integers, rng: np.random.Generator
+) -> Integers:
+    """Return whole numbers that sum to `total`, in proportion to `counts`.
+
+    Every share is rounded down, and the largest remainders get what is left.
+    Chance settles equal remainders, so that no class is always favoured.
+    """
+    shares, remainders = np.divmod(total * counts, counts.sum())
+    largest_first = np.lexsort([rng.random(len(counts)), -remainders])
+    shares[largest_first[: total - shares.sum()]] += 1
+    return shares

@@ -1,13 +1,18 @@
 """Kernel matrices that act like arrays without being stored whole."""
 
 from functools import lru_cache
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
-from primer_lib._kernel_choice import Kernel, evaluate, kernel_sums, row_maker
 from primer_lib._typing import Floats, Integers
-from primer_lib.kernels import linear_kernel
+from primer_lib.kernels import (
+    Kernel,
+    evaluate,
+    kernel_sums,
+    linear_kernel,
+    row_maker,
+)
 
 CACHE_BYTES = 400 * 2**20
 # SMO never asks for most rows, so only a small K is worth making whole.
@@ -21,14 +26,9 @@ NOT_SEMIDEFINITE = (
 )
 
 
-class KernelMatrix(Protocol):
-    """What the solvers ask of K. A symmetric array offers it all."""
-
-    def __len__(self) -> int: ...
-    def __getitem__(self, i: int | np.intp, /) -> Floats: ...
-    def __matmul__(self, v: Floats, /) -> Floats: ...
-    def __array__(self) -> Floats: ...
-    def diagonal(self) -> Floats: ...
+# What the solvers ask of K is len(K), K[i], K @ v, K.diagonal() and
+# np.asarray(K). A symmetric array offers it all, and so does each class here.
+KernelMatrix = Any
 
 
 class CachedRows:

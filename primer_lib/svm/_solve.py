@@ -1,23 +1,33 @@
 """Run a solver to its end, and say so if that is short of the optimum."""
 
-import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 
-from primer_lib._parameters import (
-    require_choice,
-    require_integer,
-    require_number,
-)
-from primer_lib._progress import Step, progress
+from primer_lib._sklearn import ConvergenceWarning
+from primer_lib._training import Step, progress
 from primer_lib._typing import Floats
-from primer_lib.svm._ascent import ascent_steps
-from primer_lib.svm._interior_point import newton_steps
+from primer_lib._validation import choice, integer, number, warn
+from primer_lib.svm._dual import (
+    DualProblem,
+    ascent_steps,
+    constant_suffices,
+    dual_objective,
+    duality_gap,
+    largest_lead,
+    offset,
+    primal_objective,
+    smo_steps,
+)
+from primer_lib.svm._interior_point import (
+    FeatureSystem,
+    KernelSystem,
+    newton_steps,
+    on_margins,
+)
 from primer_lib.svm._matrices import (
     DotProducts,
     KernelMatrix,
@@ -25,21 +35,13 @@ from primer_lib.svm._matrices import (
     plane_rows,
     sample_block,
 )
-from primer_lib.svm._newton import FeatureSystem, KernelSystem
-from primer_lib.svm._optimality import (
-    constant_suffices,
-    dual_objective,
-    duality_gap,
-    offset,
-    primal_objective,
-)
-from primer_lib.svm._problem import DualProblem
-from primer_lib.svm._smo import smo_steps
 
 SOLVERS = ("auto", "smo", "interior-point", "ascent")
 # Sizes in multipliers. A dense solver holds the whole of K.
 SMALL_PROBLEM = 200
 LARGEST_DENSE = 4_000
+# An SMO step moves α by about 1/K, so it needs more of them as C·K grows.
+LARGEST_QUICK_PRICE = 1_000
 
 
 class DualSolution(NamedTuple):
@@ -84,13 +86,15 @@ def solve(
 
     Args:
         problem: The problem, with a finite C.
-        solver: "smo", "interior-point", "ascent" or "auto". That takes the
-            interior-point method for up to 200 multipliers, or for the linear
-            kernel of `SVC` or `SVR` on up to 200 features; and otherwise SMO,
-            unless that stalls. Past 4,000 multipliers ascent is refused, and
-            the interior-point method needs a K of low rank. If no solver
-            comes near the optimum there, "auto" raises an error, unless
-            `max_iter` is given.
+        solver: "smo", "interior-point", "ascent" or "auto". That takes SMO,
+            and the interior-point method if SMO stalls. It starts with the
+            latter for the linear kernel of `SVC` or `SVR` on over 200
+            multipliers and up to 200 features. Up to 200 multipliers, it does
+            so if C times the largest Kᵢᵢ is above 1,000, and either way its
+            answer is exact. Past 4,000 multipliers ascent is refused, and the
+            interior-point method needs a K of low rank. If no solver comes
+            near the optimum there, "auto" raises an error, unless `max_iter`
+            is given.
         tol: SMO stops when the KKT conditions hold to within this, or
             within this share of the largest margin p if that is below 1.
             Ascent stops when the duality gap is tol² of the objective. The
@@ -105,10 +109,10 @@ def solve_fully(
     problem: DualProblem, solver: str, tol: float, max_iter: int, verbose: int
 ) -> Outcome:
     """Do the work of `solve`, and keep what an estimator needs besides."""
-    require_choice("solver", solver, SOLVERS)
-    require_number("C", problem.C, "(0, inf)")
-    require_number("tol", tol, "(0, inf)")
-    require_integer("max_iter", max_iter, at_least=-1)
+    choice("solver", solver, SOLVERS)
+    number("C", problem.C, "(0, inf)")
+    number("tol", tol, "(0, inf)")
+    integer("max_iter", max_iter, at_least=-1)
     n = len(problem.y)
     if solver == "ascent" and n > LARGEST_DENSE:
         raise ValueError(
@@ -121,12 +125,11 @@ def solve_fully(
         outcome = _run_best(problem, tol, max_iter, verbose)
     solution, converged, _ = outcome
     if _curves_upwards(problem.K):
-        warnings.warn(
+        warn(
             "The kernel is not positive semidefinite on these rows, so the "
             "solver may have stopped at a local optimum, and the duality gap "
             "proves nothing. The linear, polynomial and RBF kernels are safe.",
             ConvergenceWarning,
-            stacklevel=3,
         )
     if converged:
         return outcome
@@ -139,7 +142,7 @@ def solve_fully(
     is_lost = not abs(solution.gap) <= solution.objective
     if is_lost and n > LARGEST_DENSE and (solver, max_iter) == ("auto", -1):
         raise ValueError(stopped)
-    warnings.warn(stopped, ConvergenceWarning, stacklevel=3)
+    warn(stopped, ConvergenceWarning)
     return outcome
 
 
@@ -159,7 +162,10 @@ def _run_best(
     n = len(problem.y)
     X = plane_rows(problem.K)
     equations = n if X is None else min(X.shape)  # in each Newton step
-    if equations > SMALL_PROBLEM:
+    if n <= SMALL_PROBLEM:
+        if exact := _run_smo_exactly(problem, max_iter, verbose):
+            return exact
+    elif equations > SMALL_PROBLEM:
         if max_iter != -1:
             return _run(problem, "smo", tol, max_iter, verbose)
         # By then, the interior-point method would have finished.
@@ -170,6 +176,34 @@ def _run_best(
     with suppress(np.linalg.LinAlgError):  # SMO takes any K
         return _run(problem, "interior-point", tol, max_iter, verbose)
     return _run(problem, "smo", tol, max_iter, verbose)
+
+
+def _run_smo_exactly(
+    problem: DualProblem, max_iter: int, verbose: int
+) -> Outcome | None:
+    """Return the optimum if SMO soon finds which rows are free, or None."""
+    K, y, C, p = problem
+    if C * K.diagonal().max() > LARGEST_QUICK_PRICE:
+        return None
+    unit, patience = np.abs(p).max(), 5 * len(y)
+    limit = patience if max_iter == -1 else min(patience, max_iter)
+    steps = smo_steps(problem, 1e-5 * unit)
+    alpha, n_iter, _ = _last(steps, np.zeros(len(y)), limit, verbose)
+    # With the free rows known, linear equations put them on their margins.
+    b = np.array([offset(problem, alpha)])
+    with suppress(np.linalg.LinAlgError):
+        alpha, _ = on_margins(problem, KernelSystem(problem), alpha, b)
+        is_balanced = abs(alpha @ y) <= 1e-12 * alpha.sum()
+        # Copies of a row can all be free. A plane needs only d + 1 of them.
+        X, n_free = plane_rows(K), np.sum((alpha > 0) & (alpha < C))
+        is_sparse = X is None or n_free <= X.shape[1] + 1
+        if (
+            is_balanced
+            and is_sparse
+            and largest_lead(problem, alpha) <= 1e-11 * unit
+        ):
+            return Outcome(_solution(problem, alpha, n_iter, "smo"), True, None)
+    return None
 
 
 def _run(
@@ -229,7 +263,7 @@ def _run_interior_point(
     # Rounding in a huge K spoils one test, and a huge C the other.
     converged = finished and (
         abs(solution.gap) <= tol * solution.objective
-        or _largest_lead(problem, alpha) <= lead
+        or largest_lead(problem, alpha) <= lead
     )
     return Outcome(solution, converged, w)
 
@@ -250,15 +284,6 @@ def _solution(
     b, dual = offset(problem, alpha), dual_objective(problem, alpha)
     gap = primal_objective(problem, alpha, b) - dual
     return DualSolution(alpha, b, dual, gap, n_iter, solver)
-
-
-def _largest_lead(problem: DualProblem, alpha: Floats) -> float:
-    """Return the worst breach of the KKT conditions, as SMO measures it."""
-    K, y, C, p = problem
-    slope = y * p - K @ (alpha * y)
-    can_rise = np.where(y > 0, alpha < C, alpha > 0)
-    can_fall = np.where(y > 0, alpha > 0, alpha < C)
-    return float(slope[can_rise].max() - slope[can_fall].min())
 
 
 def _until_gap(

@@ -4,24 +4,22 @@ This is the only module that needs PyTorch, so `primer_lib.svm` does not
 import it.
 """
 
-import warnings
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.validation import check_X_y
 
-from primer_lib._arrays import require_no_dates
 from primer_lib._extras import require_extra
-from primer_lib._parameters import (
-    require_choice,
-    require_integer,
-    require_number,
-)
+from primer_lib._sklearn import ConvergenceWarning
 from primer_lib._typing import Floats
-from primer_lib.svm._ascent import project
+from primer_lib._validation import (
+    both_signs,
+    checked,
+    require_same_length,
+    table,
+    warn,
+)
+from primer_lib.svm._dual import project
 
 require_extra("torch", __name__, "torch")
 
@@ -53,13 +51,26 @@ def squared_hinge(margins: Tensor) -> Tensor:
     return hinge(margins) ** 2
 
 
+@checked(h="(0, inf)")
 def rounded_hinge(margins: Tensor, h: float) -> Tensor:
     """Return ξ²/(2h) where the slack ξ is below h, and ξ − h/2 elsewhere."""
-    require_number("h", h, "(0, inf)")
     slack = hinge(margins)
     return torch.where(slack < h, slack**2 / (2 * h), slack - h / 2)
 
 
+def _require_shapes(
+    w: Tensor, b: Tensor, X: Tensor, y: Tensor, **_: Any
+) -> None:
+    # A column in place of a vector would broadcast to n × n margins.
+    if X.shape != (*y.shape, *w.shape) or X.ndim != 2 or w.ndim != 1 or b.ndim:
+        shapes = ", ".join(str(tuple(part.shape)) for part in (w, b, X, y))
+        raise ValueError(
+            "w, b, X and y must have shapes (d,), (), (n, d) and (n,); "
+            f"got {shapes}."
+        )
+
+
+@checked(_require_shapes)
 def objective(
     w: Tensor,
     b: Tensor,
@@ -73,11 +84,22 @@ def objective(
     X has shape (n, d), w has shape (d,), and y holds n labels of ±1. The
     offset b and the result are single numbers.
     """
-    _require_shapes(w, b, X, y)
     margins = y * (X @ w + b)
     return w @ w / 2 + C * loss(margins).sum()
 
 
+def _require_settings(parameters: list[Tensor], **_: Any) -> None:
+    if not all(
+        part.dtype == torch.float64 and part.requires_grad
+        for part in parameters
+    ):
+        raise ValueError(
+            "Each of the parameters must be made with dtype=torch.float64 "
+            "and requires_grad=True."
+        )
+
+
+@checked(_require_settings, max_iter="1, 2, ...")
 def minimise(
     function: Callable[[], Tensor],
     parameters: list[Tensor],
@@ -89,7 +111,6 @@ def minimise(
     `function()` computes one number from them. It stops after `max_iter`
     steps, or when it makes no progress: neither proves that it has arrived.
     """
-    _require_settings(parameters, max_iter)
     optimiser = torch.optim.LBFGS(
         parameters,
         max_iter=max_iter,
@@ -134,9 +155,18 @@ class PrimalSolution(NamedTuple):
     n_iter: int
 
 
+@checked(
+    lambda X, y, **_: require_same_length(X, y),
+    X=table,
+    y=both_signs,
+    C="(0, inf)",
+    loss=["hinge", "squared_hinge"],
+    tol="(0, inf)",
+    max_iter="1, 2, ...",
+)
 def solve_primal(
-    X: ArrayLike,
-    y: ArrayLike,
+    X: Floats,
+    y: Floats,
     C: float = 1.0,
     loss: str = "squared_hinge",
     *,
@@ -158,29 +188,20 @@ def solve_primal(
         tol: The largest duality gap to accept, as a share of the objective.
         max_iter: The most steps of L-BFGS, in all.
     """
-    require_number("C", C, "(0, inf)")
-    require_choice("loss", loss, ("hinge", "squared_hinge"))
-    require_number("tol", tol, "(0, inf)")
-    require_integer("max_iter", max_iter)
-    require_no_dates("X", X)
-    rows, signs = check_X_y(X, y, dtype=np.float64)
-    if set(signs.tolist()) != {-1, 1}:
-        raise ValueError("y must hold both −1 and +1, and nothing else.")
     # Centring changes only the best b, and stops it from being tied to w.
-    centre = rows.mean(axis=0)
-    rounds = _rounds(rows - centre, signs.astype(float), C, loss, max_iter)
+    centre = X.mean(axis=0)
+    rounds = _rounds(X - centre, y, C, loss, max_iter)
     found = next(rounds)
     while found.gap > tol * found.objective and (later := next(rounds, None)):
         best = min(found, later, key=lambda solution: solution.gap)
         found = best._replace(n_iter=later.n_iter)
     if not found.gap <= tol * found.objective:
-        warnings.warn(
+        warn(
             f"L-BFGS stopped after {found.n_iter:,} steps with a duality gap "
             f"of {found.gap:.3g}, on an objective of {found.objective:.3g}. "
             "Standardise the features, lower C, or raise "
             f"{'max_iter' if found.n_iter >= max_iter else 'tol'}.",
             ConvergenceWarning,
-            stacklevel=2,
         )
     return found._replace(b=float(found.b - found.w @ centre))
 
@@ -249,25 +270,3 @@ def _finite(value: Tensor) -> Tensor:
             "and standardise the features."
         )
     return value
-
-
-def _require_settings(parameters: list[Tensor], max_iter: int) -> None:
-    require_integer("max_iter", max_iter)
-    if not all(
-        part.dtype == torch.float64 and part.requires_grad
-        for part in parameters
-    ):
-        raise ValueError(
-            "Each of the parameters must be made with dtype=torch.float64 "
-            "and requires_grad=True."
-        )
-
-
-def _require_shapes(w: Tensor, b: Tensor, X: Tensor, y: Tensor) -> None:
-    # A column in place of a vector would broadcast to n × n margins.
-    if X.shape != (*y.shape, *w.shape) or X.ndim != 2 or w.ndim != 1 or b.ndim:
-        shapes = ", ".join(str(tuple(part.shape)) for part in (w, b, X, y))
-        raise ValueError(
-            "w, b, X and y must have shapes (d,), (), (n, d) and (n,); "
-            f"got {shapes}."
-        )

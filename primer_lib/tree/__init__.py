@@ -8,9 +8,16 @@ from primer_lib.tree._estimators import (
     DecisionTreeClassifier,
     DecisionTreeRegressor,
 )
-from primer_lib.tree._impurity import entropy, gini
-from primer_lib.tree._pruning import prune, pruning_path, weakest_links
-from primer_lib.tree._structure import Tree, find_leaves, impurity_importances
+from primer_lib.tree._structure import (
+    Tree,
+    entropy,
+    find_leaves,
+    gini,
+    impurity_importances,
+    prune,
+    pruning_path,
+    weakest_links,
+)
 
 __all__ = [
     "DecisionTreeClassifier",

@@ -1,65 +1,40 @@
 """Decision trees for classes and for numbers."""
 
-from typing import Self
-
-import numpy as np
-from numpy.typing import ArrayLike
-from sklearn.base import clone
-from sklearn.utils import Bunch
-from sklearn.utils.validation import check_is_fitted
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar, Self
 
 from primer_lib._base import Classifier, Estimator, Regressor
-from primer_lib._parameters import require_choice, require_number
-from primer_lib._typing import Floats, Integers, Labels, Seed
-from primer_lib.tree._builder import grow_tree
-from primer_lib.tree._criteria import (
-    Criterion,
-    Entropy,
-    Gini,
-    Variance,
-    require_squarable,
+from primer_lib._sklearn import Bunch, clone
+from primer_lib._typing import ArrayLike, Floats, Integers, Labels, Seed
+from primer_lib._validation import parameter
+from primer_lib.tree._builder import GrowthRules, grow_trees, sort_features
+from primer_lib.tree._structure import (
+    Tree,
+    find_leaves,
+    impurity_importances,
+    prune,
+    pruning_path,
 )
-from primer_lib.tree._pruning import prune, pruning_path
-from primer_lib.tree._rules import GrowthRules
-from primer_lib.tree._sorting import sort_features
-from primer_lib.tree._structure import Tree, find_leaves, impurity_importances
 
-CLASS_CRITERIA: dict[str, type[Gini | Entropy]] = {
-    "gini": Gini,
-    "entropy": Entropy,
-}
+CLASS_CRITERIA = ("gini", "entropy")
 
 
-class _DecisionTree(Estimator):
+@dataclass(eq=False, repr=False, kw_only=True)
+class _DecisionTree(GrowthRules, Estimator):
     """What the two kinds of tree share."""
 
-    _largest_feature = np.inf  # trees compare features, and never add them
-    max_depth: int | None
-    min_samples_split: int
-    min_samples_leaf: int
-    min_impurity_decrease: float
-    max_features: int | float | str | None
-    random_state: Seed
-    ccp_alpha: float
+    random_state: Seed = None
+    ccp_alpha: float = parameter(0.0, "[0, inf)")
 
-    def _rules(self) -> GrowthRules:
-        """Check the parameters, and return those that limit growth."""
-        require_number("ccp_alpha", self.ccp_alpha, "[0, inf)")
-        return GrowthRules(
-            max_depth=self.max_depth,
-            min_samples_split=self.min_samples_split,
-            min_samples_leaf=self.min_samples_leaf,
-            min_impurity_decrease=self.min_impurity_decrease,
-            max_features=self.max_features,
-        )
+    _training_data: ClassVar[Callable]
 
-    def _grow(
-        self, X: Floats, criterion: Criterion, rules: GrowthRules
-    ) -> Self:
-        tree, _ = grow_tree(
-            sort_features(X), criterion, rules, random_state=self.random_state
-        )
-        return self._adopt(tree, X.shape[1])
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Grow the tree on X, of shape (n, d), and y, of shape (n,)."""
+        rows, targets = self._training_data(X, y)
+        features, seed = sort_features(rows), self.random_state
+        [(tree, _)] = grow_trees(features, targets, self, random_state=seed)
+        return self._adopt(tree, rows.shape[1])
 
     def _adopt(self, tree: Tree, d: int, classes: Labels | None = None) -> Self:
         """Become fitted, with a tree grown on d features, pruned if asked.
@@ -69,7 +44,7 @@ class _DecisionTree(Estimator):
         self.n_features_in_ = d
         if classes is not None:
             self.classes_ = classes
-        self.max_features_ = self._rules().features_per_split(d)
+        self.max_features_ = self._features_per_split(d)
         self.tree_ = prune(tree, self.ccp_alpha) if self.ccp_alpha else tree
         return self
 
@@ -80,18 +55,18 @@ class _DecisionTree(Estimator):
 
     def get_depth(self) -> int:
         """Return the most tests on a path from the root to a leaf."""
-        check_is_fitted(self)
+        self._require_fit()
         return self.tree_.max_depth
 
     def get_n_leaves(self) -> int:
         """Return the number of leaves."""
-        check_is_fitted(self)
+        self._require_fit()
         return self.tree_.n_leaves
 
     @property
     def feature_importances_(self) -> Floats:
         """Each feature's share of the impurity that the splits remove."""
-        check_is_fitted(self)
+        self._require_fit()
         return impurity_importances(self.tree_, self.n_features_in_)
 
     def cost_complexity_pruning_path(self, X: ArrayLike, y: ArrayLike) -> Bunch:
@@ -114,10 +89,11 @@ class TreeClassifier(Classifier):
     @property
     def n_classes_(self) -> int:
         """K, the number of classes."""
-        check_is_fitted(self)
+        self._require_fit()
         return len(self.classes_)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class DecisionTreeClassifier(TreeClassifier, _DecisionTree):
     """Predict the commonest class in the leaf that a row reaches.
 
@@ -151,34 +127,7 @@ class DecisionTreeClassifier(TreeClassifier, _DecisionTree):
         over the rows for each class, so many classes make it slower.
     """
 
-    def __init__(
-        self,
-        *,
-        criterion: str = "gini",
-        max_depth: int | None = None,
-        min_samples_split: int = 2,
-        min_samples_leaf: int = 1,
-        min_impurity_decrease: float = 0.0,
-        max_features: int | float | str | None = None,
-        random_state: Seed = None,
-        ccp_alpha: float = 0.0,
-    ) -> None:
-        self.criterion = criterion
-        self.max_depth = max_depth
-        self.min_samples_split = min_samples_split
-        self.min_samples_leaf = min_samples_leaf
-        self.min_impurity_decrease = min_impurity_decrease
-        self.max_features = max_features
-        self.random_state = random_state
-        self.ccp_alpha = ccp_alpha
-
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Grow the tree on X, of shape (n, d), and the labels y."""
-        require_choice("criterion", self.criterion, CLASS_CRITERIA)
-        rules = self._rules()
-        X, y = self._training_data(X, y)
-        criterion = CLASS_CRITERIA[self.criterion](y, len(self.classes_))
-        return self._grow(X, criterion, rules)
+    criterion: str = parameter("gini", CLASS_CRITERIA)
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Return the class shares in each row's leaf: shape (n, classes)."""
@@ -220,38 +169,8 @@ class DecisionTreeRegressor(Regressor, _DecisionTree):
         column drawn wins. X keeps its 64 bits and may not hold NaN. Nodes
         are numbered level by level. `min_samples_split` and
         `min_samples_leaf` are counts, never shares. The units and
-        offset of y do not change the splits, but targets beyond 1e150, or
-        that differ by less than 1e-150 in all, are refused.
+        offset of y do not change the splits.
     """
-
-    def __init__(
-        self,
-        *,
-        criterion: str = "squared_error",
-        max_depth: int | None = None,
-        min_samples_split: int = 2,
-        min_samples_leaf: int = 1,
-        min_impurity_decrease: float = 0.0,
-        max_features: int | float | str | None = None,
-        random_state: Seed = None,
-        ccp_alpha: float = 0.0,
-    ) -> None:
-        self.criterion = criterion
-        self.max_depth = max_depth
-        self.min_samples_split = min_samples_split
-        self.min_samples_leaf = min_samples_leaf
-        self.min_impurity_decrease = min_impurity_decrease
-        self.max_features = max_features
-        self.random_state = random_state
-        self.ccp_alpha = ccp_alpha
-
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Grow the tree on X, of shape (n, d), and the targets y."""
-        require_choice("criterion", self.criterion, ["squared_error"])
-        rules = self._rules()
-        X, y = self._training_data(X, y)
-        require_squarable(y)
-        return self._grow(X, Variance(y), rules)
 
     def predict(self, X: ArrayLike) -> Floats:
         """Return the mean target in each row's leaf."""

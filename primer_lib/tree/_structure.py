@@ -1,13 +1,61 @@
-"""A fitted tree, as flat arrays with one entry for each node."""
+"""A fitted tree: its impurities, its nodes, and how it is read and pruned."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from primer_lib._typing import Floats, Integers
+from primer_lib._typing import ArrayLike, Floats, Integers
+from primer_lib._validation import checked, not_negative
 
 LEAF = -1  # what a leaf has for children
 UNDEFINED = -2  # what a leaf has for a feature and a threshold
+_NO_PARENT = -1
+
+
+def _class_counts(name: str, values: ArrayLike) -> Floats:
+    counts = not_negative(name, values)
+    if counts.ndim == 0 or not counts.any(axis=-1).all():
+        raise ValueError(
+            f"{name} must hold a number for each class, and not all 0: a node "
+            "with no rows has no impurity."
+        )
+    return counts
+
+
+def _fitted_tree(name: str, tree: Any) -> "Tree":
+    if not hasattr(tree, "children_left"):
+        raise TypeError(
+            f"{name} must be a fitted model's tree_; got {type(tree).__name__}."
+        )
+    return tree
+
+
+@checked(counts=_class_counts)
+def gini(counts: Floats) -> Floats:
+    """Return the Gini impurity, Σₖ pₖ (1 − pₖ).
+
+    Args:
+        counts: The number of rows in each class, or the shares pₖ, along the
+            last axis: shape (K,) for one node, (m, K) for m nodes.
+    """
+    p = counts / counts.sum(axis=-1, keepdims=True)
+    return np.sum(p * (1 - p), axis=-1)
+
+
+@checked(counts=_class_counts)
+def entropy(counts: Floats) -> Floats:
+    """Return the entropy in bits, Σₖ pₖ log₂(1 / pₖ).
+
+    Args:
+        counts: The number of rows in each class, or the shares pₖ, along the
+            last axis: shape (K,) for one node, (m, K) for m nodes.
+    """
+    p = counts / counts.sum(axis=-1, keepdims=True)
+    # An absent class adds nothing, since p log p tends to 0 with p.
+    log_p = np.log2(p, out=np.zeros_like(p), where=p > 0)
+    return np.abs(np.sum(p * log_p, axis=-1))
 
 
 @dataclass(eq=False)
@@ -61,6 +109,7 @@ class Tree:
         return depth
 
 
+@checked(tree=_fitted_tree, X="n d")
 def find_leaves(tree: Tree, X: Floats) -> Integers:
     """Send every row of X down the tree, one level at a time.
 
@@ -97,8 +146,7 @@ def impurity_importances(tree: Tree, d: int, *, shares: bool = True) -> Floats:
     Returns:
         One number for each feature, of shape (d,).
     """
-    weight = tree.weighted_n_node_samples
-    cost = weight / weight[0] * tree.impurity
+    cost = _costs_as_leaves(tree)
     splits = np.flatnonzero(tree.children_left != LEAF)
     left, right = tree.children_left[splits], tree.children_right[splits]
     removed = cost[splits] - cost[left] - cost[right]
@@ -107,3 +155,116 @@ def impurity_importances(tree: Tree, d: int, *, shares: bool = True) -> Floats:
     totals = np.zeros(d)
     np.add.at(totals, tree.feature[splits], removed)
     return totals / totals.sum() if shares and totals.any() else totals
+
+
+@checked(tree=_fitted_tree)
+def weakest_links(tree: Tree) -> Iterator[tuple[float, int, float]]:
+    """Yield the cuts that shrink a tree to its root, weakest link first.
+
+    A tree T with `|T|` leaves costs `R(T) + α|T|`, where R(T) is the impurity
+    of its leaves, weighted by their shares of the rows.
+    The branch Tₜ below node t is worth its leaves until α reaches::
+
+        g(t) = (R(t) − R(Tₜ)) / (|Tₜ| − 1)
+
+    Yields:
+        That α, the node that becomes a leaf, and the rise in R(T).
+    """
+    inner = np.flatnonzero(tree.children_left != LEAF)
+    parent = np.full(tree.node_count, _NO_PARENT)
+    parent[tree.children_left[inner]] = parent[tree.children_right[inner]] = (
+        inner
+    )
+    saving, splits = _branch_totals(tree)  # R(t) − R(Tₜ) and |Tₜ| − 1
+    g = np.where(splits > 0, saving / np.maximum(splits, 1), np.inf)
+    alpha = 0.0
+    while splits[0] > 0:
+        t = int(g.argmin())
+        if g[t] > alpha * (1 + 1e-10):  # else a tie, but for rounding
+            alpha = float(g[t])
+        yield alpha, t, float(saving[t])
+
+        above = parent[t]
+        while above != _NO_PARENT:  # each larger branch has lost this one
+            saving[above] -= saving[t]
+            splits[above] -= splits[t]
+            g[above] = saving[above] / splits[above]
+            above = parent[above]
+        gone = _splits_from(t, tree, splits)
+        splits[gone], g[gone] = 0, np.inf
+
+
+@checked(tree=_fitted_tree)
+def pruning_path(tree: Tree) -> tuple[Floats, Floats]:
+    """Return each α at which a branch is cut, and R(T) after that cut.
+
+    The first entry is α = 0, for the whole tree, and the last leaves only
+    the root. Equally weak branches repeat an α.
+    """
+    is_leaf = tree.children_left == LEAF
+    alphas, impurities = [0.0], [_costs_as_leaves(tree)[is_leaf].sum()]
+    for alpha, _, rise in weakest_links(tree):
+        alphas.append(alpha)
+        impurities.append(impurities[-1] + rise)
+    return np.array(alphas), np.array(impurities)
+
+
+@checked(tree=_fitted_tree, ccp_alpha="[0, inf]")
+def prune(tree: Tree, ccp_alpha: float) -> Tree:
+    """Return the smallest subtree that minimises `R(T) + α|T|`.
+
+    The nodes that remain keep their order, and are numbered afresh. As in
+    scikit-learn, α = 0 turns pruning off: the tree itself is returned, even
+    if some of its branches save nothing.
+    """
+    if ccp_alpha == 0:
+        return tree
+    is_split = tree.children_left != LEAF
+    for alpha, node, _ in weakest_links(tree):
+        if alpha > ccp_alpha:
+            break
+        is_split[node] = False
+    is_kept = np.arange(tree.node_count) == 0
+    for t in np.flatnonzero(is_split):  # parents come before their children
+        is_kept[[tree.children_left[t], tree.children_right[t]]] = is_kept[t]
+    return subtree(tree, np.flatnonzero(is_kept))
+
+
+def subtree(tree: Tree, nodes: Integers) -> Tree:
+    """Copy these nodes, in rising order. One without its children is a leaf."""
+    part = Tree(**{name: column[nodes] for name, column in vars(tree).items()})
+    is_split = np.isin(part.children_left, nodes)
+    for children in (part.children_left, part.children_right):
+        children[:] = np.where(is_split, nodes.searchsorted(children), LEAF)
+    part.feature[~is_split] = part.threshold[~is_split] = UNDEFINED
+    return part
+
+
+def _costs_as_leaves(tree: Tree) -> Floats:
+    """Return R(t): each node's impurity times its share of the rows."""
+    weight = tree.weighted_n_node_samples
+    return tree.impurity * (weight / weight[0])
+
+
+def _branch_totals(tree: Tree) -> tuple[Floats, Integers]:
+    """Return the impurity that each node's branch saves, and its splits."""
+    R = _costs_as_leaves(tree)
+    saving, splits = np.zeros(len(R)), np.zeros(len(R), dtype=np.intp)
+    # Backwards, so that children are finished before their parent.
+    for t in np.flatnonzero(tree.children_left != LEAF)[::-1]:
+        left, right = tree.children_left[t], tree.children_right[t]
+        gain = max(R[t] - R[left] - R[right], 0)
+        saving[t] = gain + saving[left] + saving[right]
+        splits[t] = 1 + splits[left] + splits[right]
+    return saving, splits
+
+
+def _splits_from(node: int, tree: Tree, splits: Integers) -> list[int]:
+    """Return a node, and those below it that are still split."""
+    found, waiting = [], [node]
+    while waiting:
+        t = waiting.pop()
+        if splits[t] > 0:
+            found.append(t)
+            waiting += [tree.children_left[t], tree.children_right[t]]
+    return found

@@ -66,7 +66,7 @@ def test_shifting_the_image_shifts_the_layer():
         ([1, np.nan], [1], "u contains NaN"),
         ([1], [np.inf], "g contains NaN or infinity"),
         (["ink"], [1], "u must hold numbers"),
-        ([1j], [1], "not complex"),
+        ([1j], [1], "must be real"),
     ],
 )
 def test_convolve_names_bad_input(u, g, cause):
@@ -77,8 +77,8 @@ def test_convolve_names_bad_input(u, g, cause):
 @pytest.mark.parametrize(
     ("image", "filters", "biases", "cause"),
     [
-        (np.ones(64), np.ones((2, 3, 3)), 0, "image must be 2-dim"),
-        (np.ones((8, 8)), np.ones((3, 3)), 0, "filters must be 3-dim"),
+        (np.ones(64), np.ones((2, 3, 3)), 0, "image must have shape"),
+        (np.ones((8, 8)), np.ones((3, 3)), 0, "filters must have shape"),
         (np.ones((8, 8)), np.ones((2, 3, 3)), [0, 0, 0], r"biases.*\(2,\)"),
     ],
 )

@@ -37,7 +37,7 @@ def test_no_time_changes_nothing_and_the_input_is_left_alone():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"u": [[1], [2]]}, "u must be 1-dim"),
+        ({"u": np.eye(2)}, "u must have shape"),
         ({"dx": 0}, "dx must"),
         ({"t": -1}, "t must"),
         ({"D": 0}, "D must"),

@@ -193,7 +193,7 @@ def test_the_curvature_is_the_slope_of_the_gradient(loss, Y):
     [
         (column(-1, 1, 1), "labels 0 and 1"),
         (column(1, 1), "row of each"),
-        (column(), "table with rows"),
+        (column(), "Y is empty"),
     ],
 )
 def test_labels_with_no_best_constant_are_refused(Y, cause):
@@ -215,11 +215,11 @@ def test_a_leaf_without_curvature_stays_put():
     ("X", "Y", "loss", "cause"),
     [
         (column(0, 1), column(0, 1), Huber(), "loss must be"),
-        (column(0, 1), np.array([0.0, 1]), SquaredError(), "tables"),
-        (column(0, 1), column(0, 1, 2), SquaredError(), "equally many"),
+        (column(0, 1), np.array([0.0, 1]), SquaredError(), "Y must have shape"),
+        (column(0, 1), column(0, 1, 2), SquaredError(), "X has n = 2"),
         (column(0, np.nan), column(0, 1), SquaredError(), "X contains NaN"),
-        (column(0, 1), column(0, np.nan), SquaredError(), "y contains NaN"),
-        (column(0, 1), column(0, 1e200), SquaredError(), "Rescale y"),
+        (column(0, 1), column(0, np.nan), SquaredError(), "Y contains NaN"),
+        (column(0, 1), column(0, 1e200), SquaredError(), "Rescale Y"),
         (column(0, 1), column(0, 2), BinaryCrossEntropy(), "labels 0 and 1"),
         (column(0, 1), column(1, 1), BinaryCrossEntropy(), "row of each"),
         (column(0, 1), np.eye(3)[:2], CategoricalCrossEntropy(), "row of each"),
@@ -343,15 +343,16 @@ def test_a_given_tol_too_coarse_for_the_units_of_y_is_reported():
     assert model.set_params(tol=1e-10).fit(X, y / 1000).n_estimators_ == stages
 
 
-@pytest.mark.parametrize(
-    ("fraction", "cause"), [(0.9, "no training row"), (0.99, "needs a row")]
-)
-def test_too_few_rows_for_early_stopping_are_named(fraction, cause):
+@pytest.mark.parametrize("fraction", [0.9, 0.99])
+def test_early_stopping_leaves_every_class_a_training_row(fraction):
     model = GradientBoostingClassifier(
         n_iter_no_change=2, validation_fraction=fraction, random_state=0
     )
-    with pytest.raises(ValueError, match=f"validation_fraction.*{cause}"):
-        model.fit(column(*range(40)), [0] * 36 + [1, 1, 2, 2])
+    model.fit(column(*range(40)), [0] * 36 + [1, 1, 2, 2])
+    # A class with no training row would start from log 0.
+    assert np.isfinite(model.start_).sum() == 3
+    with pytest.raises(ValueError, match="Early stopping needs two rows"):
+        model.fit(column(0, 1), [0, 1])
 
 
 def test_staged_predictions_are_checked_at_once_and_safe_to_change():

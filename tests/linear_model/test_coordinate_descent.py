@@ -42,7 +42,7 @@ def test_a_column_of_zeros_gets_no_weight():
 
 @pytest.mark.parametrize(("l1", "l2"), [(-1, 0), (0, -1), (0, np.nan)])
 def test_an_impossible_strength_is_named(l1, l2):
-    with pytest.raises(ValueError, match="l1 and l2"):
+    with pytest.raises(ValueError, match="^l1 " if l1 else "^l2 "):
         coordinate_sweep(np.eye(2), np.ones(2), np.zeros(2), l1, l2)
 
 

@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.linear_model import SGDRegressor
 
 from primer_lib.linear_model import GradientDescentRegressor, largest_curvature
-from primer_lib.linear_model._optimality import is_optimal, score_basis
+from primer_lib.linear_model._gradient_descent import is_optimal, score_basis
 from primer_lib.losses import AbsoluteError, Huber, SquaredError
 from primer_lib.optimizers import Adam, InverseTimeDecay
 

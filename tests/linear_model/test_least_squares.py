@@ -1,5 +1,6 @@
 """Least squares, against exact rational arithmetic and scikit-learn."""
 
+import itertools
 from fractions import Fraction
 
 import numpy as np
@@ -93,11 +94,11 @@ def test_the_three_functions_agree_on_small_integers_that_could_wrap():
 def test_the_functions_name_bad_input(solve):
     with pytest.raises(ValueError, match="NaN"):
         solve([[0], [1]], [0, np.nan])
-    with pytest.raises(ValueError, match="inconsistent numbers"):
+    with pytest.raises(ValueError, match="X has n = 2"):
         solve([[0], [1]], [0, 1, 2])
 
 
-@pytest.mark.parametrize("unit", [1e7, 1e-7, 1e200, 1e-200])
+@pytest.mark.parametrize("unit", [1e7, 1e-7, 1e100, 1e-100])
 def test_units_do_not_hide_a_column(unit):
     X = [[0, 0], [unit, 0], [0, 1], [unit, 1]]
     w, b, rank = least_squares(X, [0, 1, 5, 6])
@@ -194,8 +195,14 @@ def test_powers_of_a_binary_column_change_no_prediction():
     assert model.rank_ == distinct.sum()
 
 
-@pytest.mark.parametrize("degree", [15, 25, 40])
-@pytest.mark.parametrize("interval", [(-1, 1), (0, 1), (0, 10), (1600, 5000)])
+@pytest.mark.parametrize(
+    ("degree", "interval"),
+    [
+        *itertools.product([15, 25, 40], [(-1, 1), (0, 1), (0, 10)]),
+        # The next power of 5,000 is beyond the library's range.
+        *itertools.product([15, 25, 27], [(1600, 5000)]),
+    ],
+)
 def test_too_high_a_degree_still_fits_a_smooth_curve(degree, interval):
     x = np.linspace(*interval, 60)
     y = np.sin(np.linspace(0, 3, 60))
@@ -213,6 +220,6 @@ def test_matches_the_pseudoinverse_at_any_shape_and_rank(seed, n, d, inner):
     assert rank == np.linalg.matrix_rank(X)
 
 
-def test_weights_too_large_for_a_float_are_an_error():
-    with pytest.raises(ValueError, match="overflow"):
-        LinearRegression().fit([[0], [1e-200]], [0, 1e200])
+def test_the_steepest_line_in_range_is_fitted():
+    model = LinearRegression().fit([[0], [1e-100]], [0, 1e100])
+    assert_allclose(model.coef_, [1e200])

@@ -83,7 +83,7 @@ def test_defaults_reach_the_minimum_on_unscaled_data(load, C):
 
 
 @given(
-    powers=st.lists(st.integers(-200, 200), min_size=3, max_size=3),
+    powers=st.lists(st.integers(-100, 90), min_size=3, max_size=3),
     offset=st.sampled_from([0, 5, 1.7e9]),
     K=st.sampled_from([2, 3]),
 )

@@ -278,7 +278,7 @@ def test_awkward_units_get_a_warning_that_names_the_remedy(x):
 @pytest.mark.parametrize(
     ("X", "settings"),
     [
-        (1e200 * GATES, {}),
+        (1e100 * GATES, {"eta0": 1e200}),
         (GATES, {"eta0": 1e308}),
         # Only the very last update overflows, so no score reveals it.
         (1e10 * GATES, {"eta0": 1e300, "max_iter": 1}),
@@ -294,7 +294,7 @@ def test_overflow_in_training_is_an_error_and_leaves_no_model(X, settings):
 
 def test_overflow_in_a_query_is_an_error():
     with pytest.raises(ValueError, match="overflowed"):
-        Perceptron().fit(GATES, AND).predict([[1e308, 0]])
+        Perceptron(eta0=2.0**900).fit(GATES, AND).predict([[1e100, 0]])
 
 
 def test_one_class_is_refused():
@@ -318,9 +318,9 @@ def test_an_impossible_parameter_is_named(name, value):
         Perceptron(**{name: value}).fit(GATES, AND)
 
 
-@pytest.mark.parametrize("y", [2 * AND - 1, AND[:3], AND[:, np.newaxis]])
+@pytest.mark.parametrize("y", [2 * AND - 1, AND[:3], GATES])
 def test_the_plain_rule_refuses_other_labels_than_one_bit_a_row(y):
-    with pytest.raises(ValueError, match="4 labels, each 0 or 1"):
+    with pytest.raises(ValueError, match=r"each 0 or 1|y must have shape"):
         next(perceptron_steps(GATES, y))
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from primer_lib.linear_model._separability import is_separable
+from primer_lib.linear_model._logistic import is_separable
 
 
 def separable_by_linear_programme(X, y, K):

@@ -163,7 +163,7 @@ def test_small_integer_labels_do_not_wrap():
         (f1_score, [0, 0], [0, 0], "no row of y_true or y_pred is 1"),
         (partial(fbeta_score, beta=0), [0, 1], [0, 0], "row of y_pred is 1"),
         (partial(fbeta_score, beta=np.inf), [0], [1], "row of y_true is 1"),
-        (balanced_accuracy_score, [0], [7], r"\[7\], which y_pred holds"),
+        (balanced_accuracy_score, [0], [7], r"only y_pred holds \[7\]"),
     ],
 )
 def test_an_undefined_metric_names_the_cause(metric, y, predicted, cause):

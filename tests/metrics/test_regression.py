@@ -57,7 +57,7 @@ def test_small_integers_do_not_wrap():
 
 
 @pytest.mark.parametrize(
-    ("unit", "offset"), [(1e-9, 0), (1e-200, 0), (1e200, 0), (1, 1e15)]
+    ("unit", "offset"), [(1e-9, 0), (1e-200, 0), (1e98, 0), (1, 1e15)]
 )
 def test_units_and_offsets_do_not_change_the_answer(unit, offset):
     pair = Y * unit + offset, PREDICTED * unit + offset

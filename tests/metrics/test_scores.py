@@ -169,7 +169,7 @@ def test_an_absent_class_of_several_is_named():
     [
         ([0, 1], [0.5, np.nan], "NaN"),
         ([0, 1], [0.5, np.inf], "infinity"),
-        ([0, 1], ["low", "high"], "strings"),
+        ([0, 1], ["low", "high"], "must hold numbers"),
         ([0, 1], [0.5], "inconsistent numbers"),
         ([0.2, 0.9], [0, 1], "continuous"),
         ([], [], "0 sample"),

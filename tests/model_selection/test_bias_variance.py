@@ -188,9 +188,9 @@ def test_bad_simulations_are_refused(changes, message):
 @pytest.mark.parametrize(
     ("predictions", "message"),
     [
-        ([[1, 2]], "two or more fits"),
+        ([[1, 2]], "fits must be .* at least 2"),
         ([1, 2], "got shape"),
-        ([[1], [2]], "each of the 2 values"),
+        ([[1], [2]], "predictions has m = 1"),
         ([[1, 2], [3, np.inf]], "infinity"),
     ],
 )

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import neighbors as reference
 from sklearn.exceptions import NotFittedError
 
-from primer_lib import _chunks
+from primer_lib import _numerics
 from primer_lib.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 SQUARE = np.array([[1, 1], [1, 3], [3, 1], [3, 3]])
@@ -58,7 +58,7 @@ def test_agrees_with_scikit_learn(weights, p, k):
 
 @both_weights
 def test_labels_agree_with_scikit_learn_across_chunks(monkeypatch, weights):
-    monkeypatch.setattr(_chunks, "BUDGET_BYTES", 200)
+    monkeypatch.setattr(_numerics, "BUDGET_BYTES", 200)
     rng = np.random.default_rng(0)
     X, queries = rng.normal(size=(2, 50, 2))
     y = rng.choice(list("abc"), size=50)

@@ -11,9 +11,12 @@ from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial import KDTree
 
-from primer_lib import _chunks
-from primer_lib.neighbors import fast_nearest_neighbors, nearest_neighbors
-from primer_lib.neighbors._fast_search import _shortlists_by_product
+from primer_lib import _numerics
+from primer_lib.neighbors import (
+    _shortlists_by_product,
+    fast_nearest_neighbors,
+    nearest_neighbors,
+)
 
 POWERS = [1, 1.5, 2, 3, np.inf]
 both_searches = pytest.mark.parametrize(
@@ -66,11 +69,11 @@ AWKWARD = {
     "far clusters": with_far_clusters,
     "far grids": lambda X: with_far_clusters(X.round()),
     "outlier": with_outlier(1e18),
-    "outlier whose square overflows": with_outlier(1e200),
+    "outlier at the limit": with_outlier(1e100),
     "decimal grid": lambda X: X.round() / 10 + 0.3,
     "squares underflow": lambda X: X * 1e-200,
     "squares lose digits": lambda X: X * 1e-161,
-    "squares overflow": lambda X: X * 1e200,
+    "at the limit": lambda X: X * 1e99,
     "unequal units": lambda X: X.round() * [1e8, 1, 1e-8],
     "all rows equal": lambda X: np.full_like(X, 0.1),
     "sorted": lambda X: np.sort(X, axis=0),
@@ -88,7 +91,7 @@ def test_fast_search_is_exact_on_awkward_data(kind, k):
 @given(data=st.data(), p=st.sampled_from([2, 2, 2, *POWERS]))
 def test_fast_search_is_exact_on_any_data(data, p):
     n, d = data.draw(st.integers(1, 25)), data.draw(st.integers(1, 10))
-    values = st.floats(-1e130, 1e130) | st.integers(-2, 2).map(float)
+    values = st.floats(-1e100, 1e100) | st.integers(-2, 2).map(float)
     X = data.draw(arrays(np.float64, (n, d), elements=values))
     queries = data.draw(arrays(np.float64, (3, d), elements=values))
     k = data.draw(st.integers(1, n))
@@ -105,33 +108,33 @@ def test_the_shortlist_stays_short(kind):
 @pytest.mark.parametrize("p", [1, 2])
 @pytest.mark.parametrize("budget", [1, 5000])
 def test_chunk_size_does_not_change_the_answer(monkeypatch, p, budget):
-    monkeypatch.setattr(_chunks, "BUDGET_BYTES", budget)
+    monkeypatch.setattr(_numerics, "BUDGET_BYTES", budget)
     X = np.random.default_rng(0).integers(3, size=(60, 2))
     assert_searches_agree(X, X[:23], 4, p)
 
 
 @pytest.mark.parametrize(("p", "spread"), [(2, 1), (1, 1), (2, 0)])
 def test_memory_stays_within_a_few_budgets(monkeypatch, p, spread):
-    monkeypatch.setattr(_chunks, "BUDGET_BYTES", 2**18)
+    monkeypatch.setattr(_numerics, "BUDGET_BYTES", 2**18)
     X = spread * np.random.default_rng(0).normal(size=(2000, 4))
     tracemalloc.start()
     fast_nearest_neighbors(X, X[:600], 5, p)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     # The whole table of queries by rows would take 36 budgets.
-    assert peak < 12 * _chunks.BUDGET_BYTES
+    assert peak < 12 * _numerics.BUDGET_BYTES
 
 
 @both_searches
 @pytest.mark.parametrize(
     ("X", "queries", "k", "message"),
     [
-        ([[0], [1]], [[0]], 3, "more than the 2 rows"),
+        ([[0], [1]], [[0]], 3, "k = 3, more than .* rows"),
         ([[0], [1]], [[0]], 0, "k must be"),
-        ([[0], [1]], [[0, 1]], 1, "queries have 2 features"),
+        ([[0], [1]], [[0, 1]], 1, "queries must .* X has d = 1"),
         ([[0], [np.nan]], [[0]], 1, "X contains NaN"),
-        ([[0], [1]], [[np.inf]], 1, "queries contains infinity"),
-        ([[0], [1]], [0], 1, "2D array"),
+        ([[0], [1]], [[np.inf]], 1, "queries contains .*infinity"),
+        ([[0], [1]], [0], 1, "queries must have shape"),
     ],
 )
 def test_refuses_bad_input(search, X, queries, k, message):
@@ -141,8 +144,5 @@ def test_refuses_bad_input(search, X, queries, k, message):
 
 @both_searches
 def test_refuses_a_distance_too_large_for_a_float(search):
-    with (
-        np.errstate(over="ignore"),
-        pytest.raises(ValueError, match="too large for a float"),
-    ):
+    with pytest.raises(ValueError, match="Rescale X"):
         search([[1e308]], [[-1e308]], 1)

@@ -46,19 +46,19 @@ def test_small_integers_do_not_wrap():
 
 @pytest.mark.parametrize("distances", [[1, 2], [[1, np.nan]], [[-1, 2]]])
 def test_refuses_impossible_distances(distances):
-    with pytest.raises(ValueError, match="distances must"):
+    with pytest.raises(ValueError, match=r"^distances "):
         inverse_distance_weights(distances)
 
 
-@pytest.mark.parametrize("labels", [[-1, 1], [1, 2], ["a", "b"], [0.0, 1.0]])
+@pytest.mark.parametrize("labels", [[-1, 1], [1, 2], ["a", "b"], [0.0, 0.5]])
 def test_refuses_labels_that_are_not_class_numbers(labels):
-    with pytest.raises(ValueError, match="integers from 0 to 1"):
+    with pytest.raises(ValueError, match="classes must hold"):
         vote_shares(np.array([labels]), np.ones((1, 2)), 2)
 
 
 @pytest.mark.parametrize(
     ("weights", "message"),
-    [([[1]], "shape"), ([[0, 0]], "all be zero"), ([[2, -1]], "negative")],
+    [([[1]], "shape"), ([[0, 0]], "all be zero"), ([[2, -1]], "at least 0")],
 )
 def test_refuses_impossible_weights(weights, message):
     neighbours = np.array([[0, 1]])

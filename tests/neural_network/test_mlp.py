@@ -12,12 +12,12 @@ from torch.nn import functional as F
 
 from primer_lib.datasets import load_auto_mpg, load_diabetes, load_penguins
 from primer_lib.linear_model import LinearRegression
+from primer_lib.model_selection._splitters import validation_split
 from primer_lib.neural_network import (
     MLPClassifier,
     MLPRegressor,
     initial_layers,
 )
-from primer_lib.neural_network._holding_out import validation_split
 from primer_lib.preprocessing import StandardScaler
 
 pytestmark = pytest.mark.filterwarnings(

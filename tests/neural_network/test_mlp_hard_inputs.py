@@ -8,8 +8,8 @@ from sklearn.exceptions import (
 )
 
 from primer_lib.activations import ACTIVATIONS
+from primer_lib.model_selection._splitters import validation_split
 from primer_lib.neural_network import MLPClassifier, MLPRegressor
-from primer_lib.neural_network._holding_out import validation_split
 
 MAY_NOT_CONVERGE = pytest.mark.filterwarnings(
     "ignore::sklearn.exceptions.ConvergenceWarning"
@@ -61,7 +61,7 @@ def test_each_class_gives_its_share_of_the_held_out_rows():
 
 @pytest.mark.parametrize(("kind", "n"), [(MLPClassifier, 3), (MLPRegressor, 1)])
 def test_early_stopping_with_no_row_to_spare_is_refused(kind, n):
-    with pytest.raises(ValueError, match="early_stopping needs two rows"):
+    with pytest.raises(ValueError, match="Early stopping needs two rows"):
         kind(early_stopping=True).fit(X[:n], np.arange(n))
 
 
@@ -111,13 +111,14 @@ def test_huge_scores_give_probabilities_of_zero_and_one(y):
 @EACH_KIND
 def test_a_query_that_overflows_is_refused(kind):
     model = quick(kind, hidden_layer_sizes=20, activation="identity")
-    model.fit(X / 1e6, 10 * BITS)
-    with pytest.raises(ValueError, match=r"too large.*Rescale"):
-        model.predict([[1.7e308]])
+    model.fit(X, 10 * BITS)
+    model.coefs_[0] *= 1e250
+    with pytest.raises(ValueError, match=r"overflowed.*Rescale"):
+        model.predict([[1e100]])
 
 
 def test_a_loss_that_overflows_is_not_blamed_on_the_rate():
-    with pytest.raises(ValueError, match=r"too large.*Rescale"):
+    with pytest.raises(ValueError, match="Rescale y"):
         quick(MLPRegressor).fit(X, 1e200 * BITS)
 
 

@@ -159,7 +159,7 @@ def test_huge_scores_do_not_overflow(name):
     ("change", "cause"),
     [
         ({"X": [1.0, 2]}, r"shape \(n, d\)"),
-        ({"X": np.ones((0, 2))}, "at least one row"),
+        ({"X": np.ones((0, 2))}, "X is empty"),
         ({"X": [[1, np.nan]]}, "NaN"),
         ({"X": [[1, "heavy"]]}, "heavy"),
         ({"X": np.ones((3, 5))}, "receives 5 features"),
@@ -189,7 +189,7 @@ def test_the_backward_pass_names_what_does_not_fit():
 
 @pytest.mark.parametrize(
     ("sizes", "cause"),
-    [([2, 1, 1], "through these layers"), ([5, 3, 1], "receives 2 features")],
+    [([2, 1, 1], "for these layers"), ([5, 3, 1], "receives 2 features")],
 )
 def test_another_networks_forward_pass_does_not_broadcast(sizes, cause):
     A = forward(initial_layers([2, 3, 1], random_state=0), np.eye(2), Tanh())

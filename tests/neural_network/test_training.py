@@ -136,7 +136,7 @@ def test_an_impossible_setting_is_named(name):
 
 def test_an_epoch_refuses_spare_targets():
     theta, X, y = problem()
-    with pytest.raises(ValueError, match="11 rows, but y has 12"):
+    with pytest.raises(ValueError, match=r"inconsistent.*11, 12"):
         epoch(theta, X[1:], y)
 
 

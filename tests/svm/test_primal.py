@@ -212,7 +212,7 @@ def test_the_callers_data_and_torch_settings_are_left_alone():
     ("change", "cause"),
     [
         ({"X": [[np.nan], [1]]}, "NaN"),
-        ({"X": [0, 1]}, "2D array"),
+        ({"X": [0, 1]}, "X must have shape"),
         ({"y": [0, 1]}, "−1 and \\+1"),
         ({"y": [1, 1]}, "−1 and \\+1"),
         ({"y": ["no", "yes"]}, "−1 and \\+1"),

@@ -174,9 +174,14 @@ def test_each_role():
 
 @pytest.mark.parametrize(
     ("n", "degree", "solver"),
-    [(200, 1, "interior-point"), (201, 1, "smo"), (201, 3, "interior-point")],
+    [
+        (200, 1, "smo"),
+        (201, 1, "smo"),
+        (200, 3, "interior-point"),
+        (201, 3, "interior-point"),
+    ],
 )
-def test_auto_takes_smo_unless_it_is_small_or_stalls(n, degree, solver):
+def test_auto_takes_smo_unless_it_would_stall(n, degree, solver):
     rng = np.random.default_rng(0)
     X, y = rng.normal(5, size=(n, 2)), random_signs(rng, n)
     K = rbf_kernel(X) if degree == 1 else linear_kernel(X) ** degree
@@ -218,7 +223,7 @@ def test_a_dense_solver_refuses_a_large_problem(solver, limit, monkeypatch):
         ({"K": [[1, 0], [1, 1]]}, "symmetric"),
         ({"y": [0, 1]}, r"−1 and \+1"),
         ({"y": [1, 1]}, "both"),
-        ({"y": [[-1], [1]]}, "one for each row"),
+        ({"y": [-1, 1, 1]}, "one for each row"),
         ({"C": 0}, "C"),
         ({"C": np.inf}, "C"),
     ],

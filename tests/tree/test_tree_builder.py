@@ -6,12 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from primer_lib import _chunks
-from primer_lib.tree import _sorting, _splits, find_leaves
-from primer_lib.tree._builder import grow_tree, grow_trees
-from primer_lib.tree._criteria import Entropy, Gini, Variance
-from primer_lib.tree._rules import GrowthRules
-from primer_lib.tree._sorting import sort_features
+from primer_lib import _numerics
+from primer_lib.tree import _builder, find_leaves
+from primer_lib.tree._builder import GrowthRules, grow_trees, sort_features
 from tests.tree import plain_tree
 
 EACH_CRITERION = pytest.mark.parametrize("name", plain_tree.IMPURITIES)
@@ -38,12 +35,11 @@ def tables(draw):
     return X.astype(float), rng.integers(draw(st.integers(2, 5)), size=n)
 
 
-def criterion_for(name, y):
-    """Return the criterion, and the columns whose means a node holds."""
+def targets_for(name, y):
+    """Return the targets, and the columns whose means a node holds."""
     if name == "squared_error":
-        return Variance(y.astype(float)), y[:, None]
-    K = y.max() + 1
-    return {"gini": Gini, "entropy": Entropy}[name](y, K), np.eye(K)[y]
+        return y.astype(float), y[:, None]
+    return y, np.eye(y.max() + 1)[y]
 
 
 def bootstrap_counts(n, n_trees, seed=0):
@@ -65,8 +61,10 @@ def assert_identical(tree, other):
 @given(tables(), LIMITS)
 def test_one_tree_equals_the_recursive_tree(name, table, limits):
     X, y = table
-    criterion, indicators = criterion_for(name, y)
-    tree, leaves = grow_tree(sort_features(X), criterion, GrowthRules(**limits))
+    targets, indicators = targets_for(name, y)
+    [(tree, leaves)] = grow_trees(
+        sort_features(X), targets, GrowthRules(criterion=name, **limits)
+    )
     plain = plain_tree.grow(X, y, name, **limits)
     plain_tree.assert_same(tree, plain, indicators, leaves)
     assert_array_equal(find_leaves(tree, X), leaves)
@@ -76,27 +74,29 @@ def test_one_tree_equals_the_recursive_tree(name, table, limits):
 @given(tables(), LIMITS, SEEDS)
 def test_counts_act_as_repeated_rows(name, table, limits, seed):
     X, y = table
-    criterion, indicators = criterion_for(name, y)
+    targets, indicators = targets_for(name, y)
     counts = bootstrap_counts(len(y), 3, seed)
-    problem = sort_features(X), criterion, GrowthRules(**limits)
+    problem = sort_features(X), targets, GrowthRules(criterion=name, **limits)
     grown = grow_trees(*problem, counts=counts)
     for own, (tree, leaves) in zip(counts, grown, strict=True):
         rows = np.arange(len(y)).repeat(own)
         plain = plain_tree.grow(X, y, name, rows=rows, **limits)
         plain_tree.assert_same(tree, plain, indicators, leaves)
         assert_array_equal(leaves == -1, own == 0)
-        assert_identical(tree, grow_tree(*problem, counts=own)[0])
+        assert_identical(tree, next(grow_trees(*problem, counts=own[None]))[0])
 
 
 @EACH_CRITERION
 @given(tables(), SEEDS, st.integers(1, 3))
 def test_drawn_features_are_cut_at_their_best(name, table, seed, smallest):
     X, y = table
-    rules = GrowthRules(max_features=1, min_samples_leaf=smallest)
-    criterion, _ = criterion_for(name, y)
+    rules = GrowthRules(
+        criterion=name, max_features=1, min_samples_leaf=smallest
+    )
+    targets, _ = targets_for(name, y)
     counts = bootstrap_counts(len(y), 2, seed)
     grown = grow_trees(
-        sort_features(X), criterion, rules, counts=counts, random_state=seed
+        sort_features(X), targets, rules, counts=counts, random_state=seed
     )
     limits = {"max_depth": 1, "min_samples_leaf": smallest}
     for own, (tree, _) in zip(counts, grown, strict=True):
@@ -114,8 +114,8 @@ def test_drawn_features_are_cut_at_their_best(name, table, seed, smallest):
 
 def test_each_node_draws_its_own_features_evenly():
     X, y = noise(2000, 4)
-    rules = GrowthRules(max_features=1)
-    tree, _ = grow_tree(sort_features(X), Gini(y, 3), rules, random_state=0)
+    rules = GrowthRules(criterion="gini", max_features=1)
+    [(tree, _)] = grow_trees(sort_features(X), y, rules, random_state=0)
     used = tree.feature[tree.feature >= 0]
     assert_allclose(np.bincount(used) / len(used), 1 / 4, atol=0.05)
     assert np.mean(used[1:] == used[:-1]) == pytest.approx(1 / 4, abs=0.05)
@@ -125,8 +125,8 @@ def test_the_best_of_k_drawn_features_wins():
     X, _ = noise(50, 5)
     grown = grow_trees(
         sort_features(X),
-        Gini(X[:, 3] > 0, 2),
-        GrowthRules(max_features=2, max_depth=1),
+        (X[:, 3] > 0).astype(int),
+        GrowthRules(criterion="gini", max_features=2, max_depth=1),
         counts=np.ones((1000, 50), dtype=int),
         random_state=0,
     )
@@ -137,19 +137,21 @@ def test_the_best_of_k_drawn_features_wins():
 @EACH_CRITERION
 def test_batching_and_integer_width_change_nothing(name, monkeypatch):
     X, y = noise(200, 5)
-    criterion, _ = criterion_for(name, y)
+    targets, _ = targets_for(name, y)
     counts = bootstrap_counts(200, 5)
 
     def forest():
         features = sort_features(X.round(1))
         return list(
-            grow_trees(features, criterion, GrowthRules(), counts=counts)
+            grow_trees(
+                features, targets, GrowthRules(criterion=name), counts=counts
+            )
         )
 
     usual = forest()
-    monkeypatch.setattr(_chunks, "BUDGET_BYTES", 2 * X.nbytes)
-    monkeypatch.setattr(_splits, "CUTS_AT_ONCE", 1)
-    monkeypatch.setattr(_sorting, "_integer_type", lambda largest: np.int64)
+    monkeypatch.setattr(_numerics, "BUDGET_BYTES", 2 * X.nbytes)
+    monkeypatch.setattr(_builder, "CUTS_AT_ONCE", 1)
+    monkeypatch.setattr(_builder, "_integer_type", lambda largest: np.int64)
     for (tree, _), (other, _) in zip(usual, forest(), strict=True):
         assert_identical(tree, other)
 
@@ -157,21 +159,6 @@ def test_batching_and_integer_width_change_nothing(name, monkeypatch):
 def test_a_level_may_hold_more_nodes_than_a_byte_can_number():
     x = np.random.default_rng(0).permutation(1024).astype(float)
     features = sort_features(x[:, None])
-    tree, leaves = grow_tree(features, Variance(x), GrowthRules())
+    [(tree, leaves)] = grow_trees(features, x, GrowthRules())
     assert (tree.max_depth, tree.n_leaves) == (10, 1024)
     assert_array_equal(tree.value[leaves, 0, 0], x)
-
-
-@pytest.mark.parametrize(
-    ("counts", "cause"),
-    [
-        ([1, 1], "3 integers"),
-        ([0.5, 1, 1], "3 integers"),
-        ([-1, 2, 2], "negative"),
-        ([0, 0, 0], "all zero"),
-    ],
-)
-def test_impossible_counts_are_refused(counts, cause):
-    X, y = noise(3, 1)
-    with pytest.raises(ValueError, match=cause):
-        grow_tree(sort_features(X), Gini(y, 3), GrowthRules(), counts=counts)

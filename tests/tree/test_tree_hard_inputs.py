@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from primer_lib._validation import LARGEST, SMALLEST
 from primer_lib.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 pytestmark = pytest.mark.filterwarnings("error")
 BOTH = pytest.mark.parametrize(
     "kind", [DecisionTreeClassifier, DecisionTreeRegressor]
 )
-LARGEST = np.finfo(float).max
 
 
 def column(values):
@@ -47,8 +47,8 @@ def test_identical_rows_make_one_leaf():
     [
         [0.3, 0.1 + 0.2],
         [0.1 + 0.2, np.nextafter(0.1 + 0.2, 1)],
-        [0, 5e-324],
-        [-5e-324, 0],
+        [SMALLEST, np.nextafter(SMALLEST, 1)],
+        [-SMALLEST, 0],
         [0.4 * LARGEST, 0.5 * LARGEST],
         [-LARGEST, LARGEST],
         [1.7e9, 1.7e9 + 1],
@@ -65,7 +65,7 @@ def test_the_two_zeros_are_one_value(kind):
 
 
 @pytest.mark.parametrize(
-    ("scale", "offset"), [(1e-9, 0), (1, 1e9), (1e-149, 0), (1e149, 0)]
+    ("scale", "offset"), [(1e-9, 0), (1, 1e9), (1e-100, 0), (1e99, 0)]
 )
 def test_the_units_of_y_do_not_change_the_split(scale, offset):
     X, y = column([0, 1, 2, 3]), np.array([1, 1, 3, 3]) * scale + offset

@@ -68,7 +68,7 @@ def test_an_impossible_setting_is_named(bad):
 @pytest.mark.parametrize(
     ("rows", "start", "cause"),
     [
-        (X[:, 0], None, "2D"),
+        (X[:, 0], None, "X must have shape"),
         (X[:0], None, "0 sample"),
         (X[:, :1], None, "1 features in X"),
         ([[np.nan, 0]], None, "NaN"),
@@ -82,5 +82,5 @@ def test_bad_input_is_named(rows, start, cause):
 
 
 def test_tanh_does_not_hide_an_overflow():
-    with pytest.raises(ValueError, match="overflowed"):
+    with pytest.raises(ValueError, match="Rescale X"):
         reservoir_states(([[2.0, -3.0]], [[0.0]], [0.0]), [[1e308, 1e308]])

@@ -118,8 +118,7 @@ def test_no_argument_changes(run):
 
 @both
 def test_a_column_of_targets_does_not_broadcast(run):
-    with pytest.warns(UserWarning, match="column-vector"):
-        assert_equal(run(y=y[:, None]), run())
+    assert_equal(run(y=y[:, None]), run())
 
 
 @both
@@ -127,12 +126,12 @@ def test_a_column_of_targets_does_not_broadcast(run):
     ("bad", "cause"),
     [
         ({"eta": 0}, "eta"),
-        ({"eta": 50}, "learning rate eta=50"),
+        ({"eta": 50}, "eta=50"),
         ({"steps": -1}, "steps"),
-        ({"y": y[1:]}, "inconsistent"),
+        ({"y": y[1:]}, "X has n = 6"),
         ({"y": y * np.nan}, "NaN"),
         ({"X": X * np.inf}, "infinity"),
-        ({"X": X[:, :1]}, "1 features"),
+        ({"X": X[:, :1]}, "1 features|X has d = 1"),
         ({"layers": []}, "one unit"),
         ({"layers": LAYERS[:1]}, "one unit"),
         ({"layers": [([[np.nan], [0]], [0])]}, "layers contains NaN"),
@@ -159,10 +158,11 @@ def test_what_is_no_activation_is_named(activation):
 
 
 def test_an_overflow_is_named():
+    deep = [([[1e100]], [0.0])] * 3
     with pytest.raises(ValueError, match="kernel overflowed"):
-        tangent_kernel(LAYERS, 1e200 * X, 1e200 * X, ReLU())
+        tangent_kernel(deep, [[1.0]], [[1.0]], ReLU())
     with pytest.raises(ValueError, match="output overflowed"):
-        network_output([([[4.0]], [0.0])], [[1e308]], ReLU())
+        network_output(deep, [[1e100]], ReLU())
 
 
 def test_a_kernel_past_the_limit_is_refused():

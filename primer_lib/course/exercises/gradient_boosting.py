@@ -74,7 +74,7 @@ def log_odds(y: Integers) -> float:
 def newton_from(
     start: float, leaf: Integers, y: Integers, eta: float
 ) -> Floats:
-    p = sigmoid(start)
+    p = sigmoid(np.array(start))
     return start + eta * by_leaf(leaf, y - p, np.mean) / (p * (1 - p))
 
 

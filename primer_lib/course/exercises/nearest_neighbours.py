@@ -42,7 +42,7 @@ def weigh_by_power(
     X: Floats, y: Floats, query: Floats, k: int, power: int
 ) -> float:
     """Weigh each neighbour by its distance to a power, even a distance of 0."""
-    distances, rows = nearest_neighbors(X, [query], k)
+    distances, rows = nearest_neighbors(X, np.array([query]), k)
     # Not `weighted_mean`, which refuses the infinite weight of a distance of 0.
     weights = distances**power
     return float(np.sum(weights * y[rows]) / np.sum(weights))

@@ -7,7 +7,7 @@ from os import PathLike
 import numpy as np
 import pandas as pd
 
-from primer_lib._parameters import require_choice
+from primer_lib._validation import choice
 from primer_lib.course.tables._cells import (
     MARKS,
     ORDERS,
@@ -155,7 +155,7 @@ def decide(
         word, role = declared.get(name), role_of.get(name_key(name))
         kind = _NOTATIONS.get(word or "", word) or kind_of(cells[name], role)
         if role:
-            require_choice(
+            choice(
                 f"The kind of the {role} {name!r}", kind, _SUITABLE[role]
             )
         notation = word if word in _NOTATIONS else notations.get(name)
@@ -202,7 +202,7 @@ def _declared(
     if not isinstance(words, Mapping):
         raise TypeError(f"treat_as must be a dictionary; got {words!r}.")
     for name, word in words.items():
-        require_choice(f"treat_as[{name!r}]", word, [*_KINDS, *_NOTATIONS])
+        choice(f"treat_as[{name!r}]", word, [*_KINDS, *_NOTATIONS])
     return {column_named(name, table): word for name, word in words.items()}
 
 
