@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from primer_lib._numerics import ROUNDING, norm
+from primer_lib._numerics import ROUNDING, centre, centre_if, norm
 from primer_lib._typing import Floats, Integers
 
 CUTOFF = 1e-12
@@ -21,6 +21,9 @@ _HARMLESS = 1e-6
 _WORST_CONDITION = 1e6
 # The rows that NumPy's general routines are given at a time.
 _BLOCK = 64
+_SAMPLE_ROWS = 64
+# A shifted block of this many rows is multiplied while it is in the cache.
+_BLOCK_ROWS = 1024
 
 
 def triangle(A: Floats) -> Floats:
@@ -100,6 +103,54 @@ def safe_cholesky_solve(A: Floats, v: Floats) -> Floats:
     return cholesky_solve(safe_cholesky(A), v)
 
 
+def compress(
+    X: Floats, y: Floats, fit_intercept: bool
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Return R and z with RᵀR = XᵀX and Rᵀz = Xᵀy, and the means of X and y.
+
+    With an intercept, X and y are centred first. Up to a constant, ‖z − Rw‖²
+    is ‖y − Xw‖². R is d × d where that is quick and safe, and otherwise is X.
+    """
+    y, y_mean = centre_if(fit_intercept, y)
+    if len(X) > X.shape[1]:
+        gram, Xt_y, x_mean = _products(X, y, fit_intercept)
+        with suppress(np.linalg.LinAlgError):
+            R = safe_cholesky(gram)
+            return R, solve_triangular(R.T, Xt_y, lower=True), x_mean, y_mean
+    X, x_mean = centre_if(fit_intercept, X)
+    return X, y, x_mean, y_mean
+
+
+def _products(
+    X: Floats, y: Floats, fit_intercept: bool
+) -> tuple[Floats, Floats, Floats]:
+    """Return XᵀX and Xᵀy, after any centring of X, and the mean of X.
+
+    No centred copy of X is made: that would cost more than the products.
+    """
+    n, d = X.shape
+    if not fit_intercept:
+        return X.T @ X, y @ X, np.zeros(d)
+
+    # Taking n x̄x̄ᵀ from XᵀX loses no digits if the means are small beside
+    # the spread. Shifting by the mean of a sample makes them so.
+    sample, shift = centre(X[:: max(n // _SAMPLE_ROWS, 1)])
+    if np.all(np.abs(shift) <= np.abs(sample).max(axis=0) / 2):
+        shift = np.zeros(d)
+    must_shift = shift.any()
+
+    gram, Xt_y, totals = np.zeros((d, d)), np.zeros(d), np.zeros(d)
+    for start in range(0, n, _BLOCK_ROWS):
+        rows = slice(start, start + _BLOCK_ROWS)
+        block = X[rows] - shift if must_shift else X[rows]
+        gram += block.T @ block
+        Xt_y += y[rows] @ block
+        totals += np.ones(len(block)) @ block
+    left_over = totals / n
+    gram -= np.outer(totals, left_over)
+    return gram, Xt_y, shift + left_over
+
+
 def whitening(A: Floats) -> Floats:
     """Return T, shape (d, rank), such that A @ T has orthonormal columns."""
     with suppress(np.linalg.LinAlgError):
@@ -125,7 +176,9 @@ def column_scales(X: Floats, offset_norms: Floats | float) -> Floats:
     return np.where(scales > 0, scales, 1.0)
 
 
-def remove_null_part(w: Floats, X: Floats, scales: Floats, rank: int) -> Floats:
+def remove_null_part(
+    w: Floats, X: Floats, scales: Floats, Vt: Floats
+) -> Floats:
     """Return w projected onto the rows of X, in the original units.
 
     The part removed lies in the null space, so no prediction should change.
@@ -137,22 +190,22 @@ def remove_null_part(w: Floats, X: Floats, scales: Floats, rank: int) -> Floats:
         w: The weights, of shape (d,).
         X: The features, or their triangular factor R, of shape (n, d).
         scales: The result of `column_scales`, of shape (d,).
-        rank: The number of independent columns.
+        Vt: The right singular vectors of X / scales, of shape (rank, d).
     """
-    if rank in (0, len(w)):
+    if len(Vt) in (0, len(w)):
         return w
-    L = row_space(X, scales, rank)
+    L = row_space(X, scales, Vt)
     shortest = L @ np.linalg.solve(L.T @ L, L.T @ w)
 
     change = np.abs(X @ (shortest - w)).max()
     return shortest if change <= _HARMLESS * np.abs(X @ w).max() else w
 
 
-def row_space(X: Floats, scales: Floats, rank: int) -> Floats:
+def row_space(X: Floats, scales: Floats, Vt: Floats) -> Floats:
     """Return well-conditioned columns, (d, rank), that span the rows of X."""
     # In the original units these vectors can be all but parallel. The L of
     # their LU factors spans the same space, and is well conditioned.
-    A = (_echelon_form(X / scales, rank) * scales).T
+    A, rank = (_echelon_form(X / scales, Vt) * scales).T, len(Vt)
     L, U, pivots = np.zeros(A.shape), np.zeros((rank, rank)), list[int]()
     for k in range(rank):
         column = A[:, k] - L @ U[:, k]
@@ -164,14 +217,14 @@ def row_space(X: Floats, scales: Floats, rank: int) -> Floats:
     return L
 
 
-def _echelon_form(X: Floats, rank: int) -> Floats:
+def _echelon_form(X: Floats, Vt: Floats) -> Floats:
     """Write each column as a combination of `rank` independent ones.
 
     A column that plays no part in a combination gets an exact 0. Left at
     1e-16, the entry would be multiplied by a ratio of units, and could
     outweigh the true ones.
     """
-    order = _independent_first(X, rank)
+    order, rank = _independent_first(Vt), len(Vt)
     R = triangle(X[:, order])
     basis, dependent = R[:rank, :rank], R[:rank, rank:]
     combinations = solve_triangular(basis, dependent)
@@ -196,11 +249,11 @@ def _echelon_form(X: Floats, rank: int) -> Floats:
     return echelon
 
 
-def _independent_first(X: Floats, rank: int) -> Integers:
+def _independent_first(Vt: Floats) -> Integers:
     """Order the columns so that each of the first `rank` adds most to them."""
     # The rows of Vt obey the same relations between columns as those of X.
     # Being orthonormal, they lose no digits as the lengths are used up.
-    Vt = np.linalg.svd(X, full_matrices=False).Vh[:rank]
+    rank, d = Vt.shape
     unexplained, Q = np.sum(Vt**2, axis=0), np.zeros((rank, rank))
     chosen = np.empty(rank, dtype=np.intp)
     for k in range(rank):
@@ -208,4 +261,4 @@ def _independent_first(X: Floats, rank: int) -> Integers:
         new = Vt[:, j] - (Q @ Vt[:, j]) @ Q
         Q[k] = new / np.linalg.norm(new)
         unexplained -= (Q[k] @ Vt) ** 2
-    return np.append(chosen, np.setdiff1d(np.arange(X.shape[1]), chosen))
+    return np.append(chosen, np.setdiff1d(np.arange(d), chosen))

@@ -5,7 +5,6 @@ on correlated columns it crawls towards their values. With the support and
 the signs fixed the objective is quadratic, so a linear solve finishes it.
 """
 
-from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field
 from numbers import Integral
 from typing import NamedTuple, Self
@@ -17,12 +16,11 @@ from primer_lib._linalg import (
     CUTOFF,
     cholesky_solve,
     column_scales,
-    safe_cholesky,
-    solve_triangular,
+    compress,
     triangle,
     triangular_form,
 )
-from primer_lib._numerics import ROUNDING, centre, centre_if, mean_and_deviation
+from primer_lib._numerics import ROUNDING, mean_and_deviation
 from primer_lib._sklearn import ConvergenceWarning
 from primer_lib._typing import ArrayLike, Floats, Integers
 from primer_lib._validation import (
@@ -46,9 +44,6 @@ _SLOPE_NOISE = 4 * ROUNDING
 _NEARLY_FLAT = 1e-5
 # Up to this many weights, a square matrix is cheap however few the rows.
 _SMALL_SUPPORT = 200
-_SAMPLE_ROWS = 64
-# A shifted block of this many rows is multiplied while it is in the cache.
-_BLOCK_ROWS = 1024
 
 
 @checked(z=floats, threshold="[0, inf]")
@@ -142,7 +137,7 @@ class ElasticNet(LinearRegressor):
         if l1 == 0:
             (w, b), rounds = ridge(X, y, l2, has_bias), 0
         else:
-            R, z, x_mean, y_mean = _compress(X, y, has_bias)
+            R, z, x_mean, y_mean = compress(X, y, has_bias)
             offset_norms = np.sqrt(n) * np.abs(x_mean)
             w, rounds = _solve(
                 R, z, l1, l2, np.zeros(d), self.max_iter, offset_norms
@@ -240,7 +235,7 @@ def enet_path(
         minimum.
     """
     n, d = X.shape
-    R, z, _, _ = _compress(X, y, fit_intercept=False)
+    R, z = triangular_form(X, y) if n > d else (X, y)
     if isinstance(alphas, Integral):
         integer("alphas", alphas)
         largest = np.abs(R.T @ z).max() / (n * l1_ratio)
@@ -301,6 +296,8 @@ def _solve(
     Returns:
         The weights, and the number of rounds taken.
     """
+    if len(X) > X.shape[1]:
+        X, y = triangular_form(X, y)
     # In these units every curvature is 1, and no pull at w = 0 exceeds 1.
     scales = column_scales(np.vstack([X, np.full(len(start), np.sqrt(l2))]), 0)
     y_scale = column_scales(y[:, None], 0)[0]
@@ -468,53 +465,3 @@ def _duality_gap(
     objective = squared_error / 2 + l1 * np.abs(w).sum()
     lower_bound = shrink * (r @ y) - shrink**2 * squared_error / 2
     return max(float(objective - lower_bound), 0.0)
-
-
-def _compress(
-    X: Floats, y: Floats, fit_intercept: bool
-) -> tuple[Floats, Floats, Floats, Floats]:
-    """Return R and z with RᵀR = XᵀX and Rᵀz = Xᵀy, and the means of X and y.
-
-    Up to a constant, ‖z − Rw‖² is ‖y − Xw‖² in at most d rows. With an
-    intercept, X and y are centred first.
-    """
-    y, y_mean = centre_if(fit_intercept, y)
-    is_tall = len(X) > X.shape[1]
-    if is_tall:
-        gram, Xt_y, x_mean = _products(X, y, fit_intercept)
-        with suppress(np.linalg.LinAlgError):  # QR is slower, but never fails
-            R = safe_cholesky(gram)
-            return R, solve_triangular(R.T, Xt_y, lower=True), x_mean, y_mean
-    X, x_mean = centre_if(fit_intercept, X)
-    R, z = triangular_form(X, y) if is_tall else (X, y)
-    return R, z, x_mean, y_mean
-
-
-def _products(
-    X: Floats, y: Floats, fit_intercept: bool
-) -> tuple[Floats, Floats, Floats]:
-    """Return XᵀX and Xᵀy, after any centring of X, and the mean of X.
-
-    No centred copy of X is made: that would cost more than the products.
-    """
-    n, d = X.shape
-    if not fit_intercept:
-        return X.T @ X, y @ X, np.zeros(d)
-
-    # Taking n x̄x̄ᵀ from XᵀX loses no digits if the means are small beside
-    # the spread. Shifting by the mean of a sample makes them so.
-    sample, shift = centre(X[:: max(n // _SAMPLE_ROWS, 1)])
-    if np.all(np.abs(shift) <= np.abs(sample).max(axis=0) / 2):
-        shift = np.zeros(d)
-    must_shift = shift.any()
-
-    gram, Xt_y, totals = np.zeros((d, d)), np.zeros(d), np.zeros(d)
-    for start in range(0, n, _BLOCK_ROWS):
-        rows = slice(start, start + _BLOCK_ROWS)
-        block = X[rows] - shift if must_shift else X[rows]
-        gram += block.T @ block
-        Xt_y += y[rows] @ block
-        totals += np.ones(len(block)) @ block
-    left_over = totals / n
-    gram -= np.outer(totals, left_over)
-    return gram, Xt_y, shift + left_over

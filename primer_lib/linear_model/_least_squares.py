@@ -65,7 +65,7 @@ def minimum_norm_solution(
 
     w = Vt.T @ (U.T @ Qt_y / s) / scales
     # If rank < d, part of w lies in the null space and predicts nothing.
-    return remove_null_part(w, R, scales, rank), rank
+    return remove_null_part(w, R, scales, Vt), rank
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

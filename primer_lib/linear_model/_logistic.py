@@ -1,7 +1,9 @@
 """Logistic regression for two classes, and softmax regression for more."""
 
+import copy
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Self
 
 import numpy as np
@@ -232,6 +234,14 @@ def _minimise(
     # bounds the error in the test for convergence.
     stride = int(np.clip(len(problem.X) // (_SAMPLE * len(theta)), 1, 16))
     strides = iter([stride, stride])  # and then all the rows
+    if stride > 1:  # a few cheap steps on a sample save many on all the rows
+        sample = copy.copy(problem)
+        sample.X, sample.Y = problem.X[::stride], problem.Y[::stride]
+        path = lbfgs_steps(
+            sample.evaluate, theta, sample.inverse_curvature(theta, 1)
+        )
+        for guess, _, _ in islice(path, 5):
+            theta = guess
     while True:
         J, g = problem.evaluate(theta)
         if J < _NEGLIGIBLE_LOSS:

@@ -9,6 +9,7 @@ from primer_lib._base import LinearRegressor
 from primer_lib._linalg import (
     CUTOFF,
     column_scales,
+    compress,
     row_space,
     safe_cholesky_solve,
     solve_triangular,
@@ -44,8 +45,10 @@ def ridge(
     X: Floats, y: Floats, alpha: float, fit_intercept: bool
 ) -> tuple[Floats, float]:
     """Return the w and b of `Ridge`, for X and y that have been checked."""
-    X, x_mean = centre_if(fit_intercept, X)
-    y, y_mean = centre_if(fit_intercept, y)
+    if alpha > 0:  # the same problem, centred, and as a rule in only d rows
+        X, y, x_mean, y_mean = compress(X, y, fit_intercept)
+    else:  # with no penalty, every digit of X counts
+        (X, x_mean), (y, y_mean) = (centre_if(fit_intercept, A) for A in (X, y))
     w = ridge_solution(X, y, alpha, means=x_mean)
     return w, float(y_mean - w @ x_mean)
 
@@ -113,12 +116,13 @@ def _solve_with_extra_rows(
     """Solve ridge as least squares, by QR: the penalty is ‖0 − √alpha w‖²."""
     R, Qt_y = triangular_form(X, y)
     scales = column_scales(R, np.sqrt(len(X)) * np.abs(means))
-    rank, d = int(np.linalg.matrix_rank(R / scales, tol=CUTOFF)), X.shape[1]
+    _, s, Vt = np.linalg.svd(R / scales, full_matrices=False)
+    rank, d = int(np.sum(s > CUTOFF)), X.shape[1]
     if rank == 0:
         return np.zeros(d)
     # The answer has no part in the null space. Looking for it outside only
     # stops a tiny alpha from magnifying the rounding error there.
-    basis = np.eye(d) if rank == d else row_space(R, scales, rank)
+    basis = np.eye(d) if rank == d else row_space(R, scales, Vt[:rank])
     # With the penalty's rows first, QR is accurate for a huge alpha too.
     rows = np.vstack([np.sqrt(alpha) * basis, R @ basis])
     targets = np.concatenate([np.zeros(d), Qt_y])

@@ -167,10 +167,20 @@ class KernelSystem:
             R = cholesky_in_place(matrix + np.diag(jitter + D[moving]))
         except np.linalg.LinAlgError as error:
             raise np.linalg.LinAlgError(NOT_SEMIDEFINITE) from error
-        per_b = cholesky_solve(R, y)
+        # For a few rows, one inverse costs less than three substitutions.
+        inverse = np.linalg.inv(R) if len(R) <= 128 else None
+
+        def divided(v: Floats) -> Floats:
+            return (
+                cholesky_solve(R, v)
+                if inverse is None
+                else inverse @ (v @ inverse)
+            )
+
+        per_b = divided(y)
 
         def solve(push: Floats) -> tuple[Floats, Floats]:
-            free_move = cholesky_solve(R, push[moving])
+            free_move = divided(push[moving])
             d_b = (self.y @ alpha + y @ free_move) / (y @ per_b)
             d_alpha = np.zeros(len(D))
             d_alpha[moving] = free_move - d_b * per_b

@@ -153,7 +153,11 @@ def _curves_upwards(K: KernelMatrix) -> bool:
     centred -= centred.mean(axis=1, keepdims=True)
     # Single precision can shift an eigenvalue by up to this much.
     rounding = 1e-7 * len(block) * np.abs(block).max()
-    return bool(np.linalg.eigvalsh(centred)[0] < -rounding)
+    try:
+        np.linalg.cholesky(centred + (rounding or 1.0) * np.eye(len(block)))
+    except np.linalg.LinAlgError:
+        return True
+    return False
 
 
 def _run_best(

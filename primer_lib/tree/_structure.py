@@ -233,9 +233,11 @@ def prune(tree: Tree, ccp_alpha: float) -> Tree:
 def subtree(tree: Tree, nodes: Integers) -> Tree:
     """Copy these nodes, in rising order. One without its children is a leaf."""
     part = Tree(**{name: column[nodes] for name, column in vars(tree).items()})
-    is_split = np.isin(part.children_left, nodes)
-    for children in (part.children_left, part.children_right):
-        children[:] = np.where(is_split, nodes.searchsorted(children), LEAF)
+    place = np.full(tree.node_count + 1, LEAF)  # the spare entry is for -1
+    place[nodes] = np.arange(len(nodes))
+    part.children_left = place[part.children_left]
+    part.children_right = place[part.children_right]
+    is_split = part.children_left != LEAF
     part.feature[~is_split] = part.threshold[~is_split] = UNDEFINED
     return part
 
