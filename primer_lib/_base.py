@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._numerics import linear_scores
 from primer_lib._pickles import with_added_attributes
 from primer_lib._sklearn import (
@@ -21,16 +22,7 @@ from primer_lib._sklearn import (
     match_column_names,
 )
 from primer_lib._typing import ArrayLike, Floats, Integers, Labels
-from primer_lib._validation import (
-    check_parameters,
-    class_labels,
-    in_range,
-    learnable,
-    one_per_row,
-    require_same_length,
-    table,
-    warn,
-)
+from primer_lib._validation import check_parameters, warn
 from primer_lib.activations import one_hot, sigmoid, softmax
 from primer_lib.losses import BinaryCrossEntropy, CategoricalCrossEntropy, Loss
 from primer_lib.metrics import accuracy_score, r2_score
@@ -75,9 +67,9 @@ class Estimator(BaseEstimator):
         self._forget_fit()
         check_parameters(self)
         match_column_names(self, X, reset=True)
-        rows = table("X", X, gaps=gaps)
+        rows = valid.table("X", X, gaps=gaps)
         self.n_features_in_ = rows.shape[1]
-        return learnable("X", rows)
+        return valid.learnable("X", rows)
 
     def _targets(self, X: Floats, y: Any, convert: Callable) -> Labels:
         """Return y, converted, with one value for each row of X."""
@@ -86,8 +78,8 @@ class Estimator(BaseEstimator):
                 f"{type(self).__name__} requires y to be passed, but the "
                 "target y is None."
             )
-        targets = one_per_row("y", convert("y", y))
-        require_same_length(X, targets)
+        targets = valid.one_per_row("y", convert("y", y))
+        valid.require_same_length(X, targets)
         if np.asarray(y).ndim > 1:
             warn(
                 "A column-vector y was passed when a 1d array was expected. "
@@ -100,7 +92,7 @@ class Estimator(BaseEstimator):
         """Return X as floats, with the columns that `fit` saw."""
         self._require_fit()
         match_column_names(self, X, reset=False)
-        return self._as_wide(table("X", X, gaps=gaps))
+        return self._as_wide(valid.table("X", X, gaps=gaps))
 
     def _as_wide(self, rows: Floats) -> Floats:
         if rows.shape[1] != self.n_features_in_:
@@ -142,7 +134,9 @@ class Regressor(RegressorMixin, Estimator):
     ) -> tuple[Floats, Floats]:
         """Start a fit: X of shape (n, d) and y of shape (n,), as floats."""
         rows = self._training_rows(X)
-        return rows, learnable("y", self._targets(rows, y, in_range))
+        return rows, valid.learnable(
+            "y", self._targets(rows, y, valid.in_range)
+        )
 
     def score(self, X: ArrayLike, y: ArrayLike) -> float:
         """Return R² of the predictions for X, against the targets y."""
@@ -168,7 +162,7 @@ class Classifier(ClassifierMixin, Estimator):
     ) -> tuple[Floats, Integers]:
         """Start a fit: X as floats, and each label's index in `classes_`."""
         rows = self._training_rows(X)
-        labels = self._targets(rows, y, class_labels)
+        labels = self._targets(rows, y, valid.class_labels)
         self.classes_, class_index = np.unique(labels, return_inverse=True)
         if len(rows) > 20 and len(self.classes_) > len(rows) / 2:
             warn(

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._typing import Booleans, Floats
-from primer_lib._validation import unless_overflowed
 
 # The share of its own size by which a few roundings can move a float.
 ROUNDING = 2 * np.finfo(np.float64).eps
@@ -54,7 +54,7 @@ def norm(values: Floats) -> Floats:
 def linear_scores(X: Floats, W: Floats, b: Floats | float) -> Floats:
     """Return XWᵀ + b, for weights of shape (d,) or (K, d)."""
     with np.errstate(over="ignore", invalid="ignore"):
-        return unless_overflowed(X @ W.T + b, "scores w·x + b")
+        return valid.unless_overflowed(X @ W.T + b, "scores w·x + b")
 
 
 def flat_if_single(scores: Floats) -> Floats:

@@ -11,24 +11,6 @@ from collections.abc import Callable, Iterable
 from types import MethodType
 from typing import Any, Self
 
-__all__ = [
-    "BaseEstimator",
-    "Bunch",
-    "ClassifierMixin",
-    "ConvergenceWarning",
-    "DataConversionWarning",
-    "FitFailedWarning",
-    "LinAlgWarning",
-    "MetaEstimatorMixin",
-    "NotFittedError",
-    "RegressorMixin",
-    "TransformerMixin",
-    "UndefinedMetricWarning",
-    "available_if",
-    "clone",
-    "is_classifier",
-]
-
 try:
     import sklearn
 except ImportError:

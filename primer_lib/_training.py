@@ -9,8 +9,9 @@ from typing import TypeVar
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._typing import Floats
-from primer_lib._validation import checked, flag, integer, number
+from primer_lib._validation import checked
 
 Step = TypeVar("Step")
 
@@ -78,10 +79,10 @@ class EarlyStopping:
         self, patience: float, tol: float = 0.0, *, cumulative: bool = False
     ) -> None:
         if patience != math.inf:
-            integer("patience, unless np.inf,", patience)
+            valid.integer("patience, unless np.inf,", patience)
         self.patience = patience
-        self.tol = number("tol", tol, "[0, inf)")
-        self.cumulative = flag("cumulative", cumulative)
+        self.tol = valid.number("tol", tol, "[0, inf)")
+        self.cumulative = valid.flag("cumulative", cumulative)
         self.best_loss = self.to_beat = math.inf
         self.best_theta: Floats | None = None
         self.waited = 0
@@ -98,31 +99,32 @@ class EarlyStopping:
             self.to_beat = self.best_loss
         return self.waited >= self.patience
 
-    def _follow(
-        self,
-        steps: Iterator[tuple[Floats, float, float | None]],
-        most: int,
-        verbose: int,
-        unit: str,
-        scale: float = 1.0,
-    ) -> tuple[list[float], list[float]]:
-        """Take steps until patience runs out, and return both loss curves.
 
-        A step gives θ, the training loss, and the held-out loss or None. The
-        last is watched if there is one. The bar shows losses times `scale`.
-        """
-        curve, validation = list[float](), list[float]()
-        with progress_bar(most, verbose, unit) as advance:
-            for theta, loss, held_out in islice(steps, int(most)):
-                curve.append(loss)
-                shown = {"loss": scale * loss}
-                if held_out is not None:
-                    validation.append(held_out)
-                    shown["validation"] = scale * held_out
-                advance(**shown)
-                if self.should_stop((validation or curve)[-1], theta):
-                    break
-        return curve, validation
+def follow(
+    steps: Iterator[tuple[Floats, float, float | None]],
+    stopping: EarlyStopping,
+    most: int,
+    verbose: int,
+    unit: str,
+    scale: float = 1.0,
+) -> tuple[list[float], list[float]]:
+    """Take steps until patience runs out, and return both loss curves.
+
+    A step gives θ, the training loss, and the held-out loss or None. The
+    last is watched if there is one. The bar shows losses times `scale`.
+    """
+    curve, validation = list[float](), list[float]()
+    with progress_bar(most, verbose, unit) as advance:
+        for theta, loss, held_out in islice(steps, int(most)):
+            curve.append(loss)
+            shown = {"loss": scale * loss}
+            if held_out is not None:
+                validation.append(held_out)
+                shown["validation"] = scale * held_out
+            advance(**shown)
+            if stopping.should_stop((validation or curve)[-1], theta):
+                break
+    return curve, validation
 
 
 class DivergenceError(ValueError):

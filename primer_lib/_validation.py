@@ -82,9 +82,8 @@ def check_parameters(owner: Any) -> None:
         name, value = each.name, getattr(owner, each.name)
         rule = flag if each.type in (bool, "bool") else usual.get(name)
         rule, others = each.metadata.get("rule", (rule, ()))
-        if rule and not any(
-            isinstance(value, type(x)) and value == x for x in others
-        ):
+        exempt = any(isinstance(value, type(x)) and value == x for x in others)
+        if rule and not exempt:
             words = [repr(x) for x in others if isinstance(rule, str)]
             label = f"{name}, unless {' or '.join(words)}," if words else name
             _follow(rule, label, value, {})
@@ -201,10 +200,9 @@ def random_generator(random_state: Seed) -> np.random.Generator:
 
 def seed(name: str, value: Any) -> Seed:
     """Return None, a generator, or a whole number that is not negative."""
-    kinds = np.random.Generator | np.random.RandomState | None
-    return (
-        value if isinstance(value, kinds) else integer(name, value, at_least=0)
-    )
+    if isinstance(value, np.random.Generator | np.random.RandomState | None):
+        return value
+    return integer(name, value, at_least=0)
 
 
 def generator(name: str, rng: Any) -> Any:
@@ -241,7 +239,10 @@ def floats(name: str, values: Any) -> Floats:
         return values
     if hasattr(values, "toarray"):
         raise TypeError(f"{name} must be dense, not sparse: use .toarray().")
-    array = np.asarray(values)
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise ValueError(f"The rows of {name} differ in length.") from error
     if array.dtype.kind in "mMO":
         _require_no_dates(name, values, array)
     if array.dtype.kind == "c":

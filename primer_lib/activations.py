@@ -12,13 +12,9 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._typing import Floats, Integers
-from primer_lib._validation import (
-    checked,
-    class_labels,
-    floats,
-    require_class_numbers,
-)
+from primer_lib._validation import checked
 
 __all__ = [
     "Activation",
@@ -33,7 +29,7 @@ __all__ = [
 ]
 
 
-@checked(z=floats)
+@checked(z=valid.floats)
 def sigmoid(z: Floats) -> Floats:
     """Return σ(z) = 1 / (1 + exp(−z)), entry by entry."""
     # For z < 0 this is the equal form exp(z) / (1 + exp(z)), so exp never
@@ -41,7 +37,7 @@ def sigmoid(z: Floats) -> Floats:
     return np.exp(np.minimum(z, 0)) / (1 + np.exp(-np.abs(z)))
 
 
-@checked(Z=floats)
+@checked(Z=valid.floats)
 def softmax(Z: Floats) -> Floats:
     """Return exp(zₖ) / Σⱼ exp(zⱼ) for each row z of Z, shape (n, K)."""
     # Shifting a row changes nothing, and this shift keeps exp at most 1.
@@ -49,7 +45,7 @@ def softmax(Z: Floats) -> Floats:
     return powers / powers.sum(axis=-1, keepdims=True)
 
 
-@checked(Z=floats)
+@checked(Z=valid.floats)
 def log_sum_exp(Z: Floats) -> Floats:
     """Return log Σₖ exp(zₖ) for each row z of Z, shape (n,)."""
     largest = Z.max(axis=-1)
@@ -57,7 +53,7 @@ def log_sum_exp(Z: Floats) -> Floats:
     return largest + np.log(powers.sum(axis=-1))
 
 
-@checked(class_index=class_labels, n_classes="1, 2, ...")
+@checked(class_index=valid.class_labels, n_classes="1, 2, ...")
 def one_hot(class_index: Integers, n_classes: int) -> Floats:
     """Return Y, shape (n, K), with a 1 in each row at its class's index.
 
@@ -65,7 +61,7 @@ def one_hot(class_index: Integers, n_classes: int) -> Floats:
         class_index: Integers from 0 to K − 1, shape (n,).
         n_classes: K, the number of columns.
     """
-    require_class_numbers("class_index", class_index, n_classes)
+    valid.require_class_numbers("class_index", class_index, n_classes)
     return (class_index[:, np.newaxis] == np.arange(n_classes)).astype(float)
 
 
@@ -92,7 +88,7 @@ class Identity:
         """Return a = z."""
         return np.array(z, dtype=float)
 
-    @checked(a=floats)
+    @checked(a=valid.floats)
     def derivative(self, a: Floats) -> Floats:
         """Return 1."""
         return np.ones(np.shape(a))
@@ -102,12 +98,12 @@ class Identity:
 class Logistic:
     """The sigmoid, which rises from 0 to 1."""
 
-    @checked(z=floats)
+    @checked(z=valid.floats)
     def value(self, z: Floats) -> Floats:
         """Return a = σ(z)."""
         return sigmoid(z)
 
-    @checked(a=floats)
+    @checked(a=valid.floats)
     def derivative(self, a: Floats) -> Floats:
         """Return σ′(z) = a(1 − a), given the output a."""
         return a * (1 - a)
@@ -117,12 +113,12 @@ class Logistic:
 class Tanh:
     """The hyperbolic tangent, which rises from −1 to 1."""
 
-    @checked(z=floats)
+    @checked(z=valid.floats)
     def value(self, z: Floats) -> Floats:
         """Return a = tanh(z)."""
         return np.tanh(z)
 
-    @checked(a=floats)
+    @checked(a=valid.floats)
     def derivative(self, a: Floats) -> Floats:
         """Return tanh′(z) = 1 − a², given the output a."""
         return 1 - a**2
@@ -132,12 +128,12 @@ class Tanh:
 class ReLU:
     """The rectified linear unit, which keeps only positive scores."""
 
-    @checked(z=floats)
+    @checked(z=valid.floats)
     def value(self, z: Floats) -> Floats:
         """Return a = max(0, z)."""
         return np.maximum(0.0, z)
 
-    @checked(a=floats)
+    @checked(a=valid.floats)
     def derivative(self, a: Floats) -> Floats:
         """Return 1 where the output a is positive, and 0 elsewhere."""
         return np.where(a > 0, 1.0, 0.0)

@@ -11,13 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from primer_lib import _validation as valid
 from primer_lib._typing import ArrayLike, Floats, Seed
-from primer_lib._validation import (
-    checked,
-    finite,
-    one_or_each,
-    random_generator,
-)
+from primer_lib._validation import checked, random_generator
 from primer_lib.kernels import rbf_kernel
 
 __all__ = [
@@ -85,7 +81,7 @@ def convolution_layer(
     Returns:
         An image for each filter: shape (m, height, width).
     """
-    biases = one_or_each("biases", biases, len(filters))
+    biases = valid.one_or_each("biases", biases, len(filters))
     scores = np.array([convolve(image, g) for g in filters])
     return np.maximum(scores + biases[:, None, None], 0)
 
@@ -141,7 +137,7 @@ def finite_differences(
     """
     walled = np.pad(u, 1)
     left, here, right = walled[:-2], walled[1:-1], walled[2:]  # views
-    source = one_or_each("source", source, len(here))
+    source = valid.one_or_each("source", source, len(here))
     # With r above 1/2 a zigzag grows. Up to 1/4 it dies without flipping.
     n_steps = _whole_steps(4.0 * D * t / dx / dx)
     dt = t / n_steps
@@ -176,7 +172,9 @@ def propagate(u: Floats, *, dx: float, t: float, D: float) -> Floats:
     u and the result have shape (n,), on a grid of spacing dx, which must
     be at most √(2Dt). The line has no walls, and starts empty off the grid.
     """
-    offsets: Floats = dx * np.arange(1 - len(u), len(u))  # every xᵢ − xⱼ
+    offsets = (
+        np.arange(1 - len(u), len(u), dtype=np.float64) * dx
+    )  # every xᵢ − xⱼ
     return convolve(u, diffusion_green(offsets, t=t, D=D) * dx)
 
 
@@ -199,7 +197,7 @@ def diffusion_kernel(
 
 
 def _between_walls(name: str, values: ArrayLike) -> Floats:
-    array = finite(name, values)
+    array = valid.finite(name, values)
     if array.min() < 0 or array.max() > 1:
         raise ValueError(
             f"{name} must lie between the walls at 0 and 1; got values from "

@@ -7,25 +7,16 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._base import Transformer
 from primer_lib._numerics import centre, is_constant, norm
 from primer_lib._typing import ArrayLike, Booleans, Floats, Integers, Labels
-from primer_lib._validation import (
-    any_labels,
-    checked,
-    class_labels,
-    in_range,
-    one_per_row,
-    parameter,
-    require_same_length,
-    table,
-    warn,
-)
+from primer_lib._validation import checked, parameter, warn
 
 __all__ = ["SelectKBest", "f_classif", "f_regression"]
 
 
-@checked(lambda X, y: require_same_length(X, y), X="n d")
+@checked(lambda X, y: valid.require_same_length(X, y), X="n d")
 def f_classif(X: Floats, y: Labels) -> tuple[Floats, Floats]:
     """Score each feature by how far apart the K classes lie in it.
 
@@ -36,7 +27,7 @@ def f_classif(X: Floats, y: Labels) -> tuple[Floats, Floats]:
     Returns:
         F and its p-value, each of shape (d,). A constant feature scores 0.
     """
-    classes, index = np.unique(class_labels("y", y), return_inverse=True)
+    classes, index = np.unique(valid.class_labels("y", y), return_inverse=True)
     n, K = len(X), len(classes)
     if not 2 <= K < n:
         raise ValueError(
@@ -59,8 +50,11 @@ def f_regression(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
         F and its p-value, each of shape (d,). A constant feature scores 0,
         and so does every feature if the target is constant.
     """
-    rows, targets = table("X", X), one_per_row("y", in_range("y", y))
-    require_same_length(rows, targets)
+    rows, targets = (
+        valid.table("X", X),
+        valid.one_per_row("y", valid.in_range("y", y)),
+    )
+    valid.require_same_length(rows, targets)
     if len(rows) < 3:
         raise ValueError(
             f"f_regression needs 3 rows; got {len(rows)} sample(s)."
@@ -149,7 +143,7 @@ class SelectKBest(Transformer):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Score the features of X, of shape (n, d), against y."""
         rows = self._training_rows(X)
-        targets = self._targets(rows, y, any_labels)
+        targets = self._targets(rows, y, valid.any_labels)
         if not callable(self.score_func):
             raise ValueError(
                 f"score_func must be a function; got {self.score_func!r}."

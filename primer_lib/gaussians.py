@@ -4,15 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._linalg import triangle
 from primer_lib._numerics import centre
 from primer_lib._typing import ArrayLike, Floats, Seed
-from primer_lib._validation import (
-    checked,
-    in_range,
-    not_negative,
-    random_generator,
-)
+from primer_lib._validation import checked, random_generator
 
 __all__ = [
     "covariance_from_axes",
@@ -27,7 +23,7 @@ _TOLERANCE = 1e-6
 
 
 def _valid(name: str, covariance: ArrayLike) -> Floats:
-    S = in_range(name, covariance)
+    S = valid.in_range(name, covariance)
     if S.ndim != 2 or not S.shape[0] == S.shape[1] > 0:
         raise ValueError(
             f"covariance must have shape (d, d); got shape {S.shape}."
@@ -64,7 +60,7 @@ def mean_and_covariance(X: Floats) -> tuple[Floats, Floats]:
 
 
 @checked(
-    lambda variances, **_: not_negative("variances", variances),
+    lambda variances, **_: valid.not_negative("variances", variances),
     variances="2",
     degrees="(-inf, inf)",
 )

@@ -6,15 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._sklearn import Bunch
 from primer_lib._training import progress
 from primer_lib._typing import Floats, Integers, Rows, Seed
-from primer_lib._validation import (
-    checked,
-    random_generator,
-    require_same_length,
-    verbosity,
-)
+from primer_lib._validation import checked, random_generator
 from primer_lib.model_selection._cross_validation import require_estimator
 from primer_lib.model_selection._scoring import Scoring, resolve_scoring
 
@@ -42,7 +38,7 @@ def score_drops(
     return drops
 
 
-@checked(n_repeats="1, 2, ...", verbose=verbosity)
+@checked(n_repeats="1, 2, ...", verbose=valid.verbosity)
 def permutation_importance(
     estimator: Any,
     X: Rows,
@@ -83,7 +79,7 @@ def permutation_importance(
     scorer = resolve_scoring(scoring, estimator)
     rng = random_generator(random_state)
     table = _as_table(X)
-    require_same_length(table, y)
+    valid.require_same_length(table, y)
 
     def score(rows: Rows) -> float:
         # A pipeline may transform its input in place, so it gets a copy.

@@ -5,9 +5,10 @@ from typing import Self
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._base import Transformer
 from primer_lib._typing import ArrayLike, Floats, Labels, Seed
-from primer_lib._validation import parameter, random_generator, require_room
+from primer_lib._validation import parameter, random_generator
 from primer_lib.kernels import scaled_gamma
 
 __all__ = ["RBFSampler"]
@@ -53,7 +54,7 @@ class RBFSampler(Transformer):
         """Draw the frequencies and phases for X, of shape (n, d)."""
         X = self._training_rows(X)
         d, p = X.shape[1], int(self.n_components)
-        require_room(d, p, "Lower n_components")
+        valid.require_room(d, p, "Lower n_components")
         gamma = scaled_gamma(X) if self.gamma == "scale" else float(self.gamma)
         rng = random_generator(self.random_state)
         self.random_weights_ = np.sqrt(2 * gamma) * rng.normal(size=(d, p))
@@ -77,7 +78,9 @@ class RBFSampler(Transformer):
 
 def _angles(X: Floats, frequencies: Floats, phases: Floats) -> Floats:
     """Return ω·x + β for each row and each frequency, of shape (n, p)."""
-    require_room(len(X), len(phases), "Lower n_components, or take fewer rows")
+    valid.require_room(
+        len(X), len(phases), "Lower n_components, or take fewer rows"
+    )
     angles = X @ frequencies + phases
     if not (angles.min() >= -_MAX_ANGLE and angles.max() <= _MAX_ANGLE):
         raise ValueError(

@@ -8,18 +8,13 @@ from typing import Self
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._base import Regressor
 from primer_lib._linalg import cholesky_in_place, cholesky_solve, inverse_size
 from primer_lib._numerics import centre, row_chunks
 from primer_lib._sklearn import LinAlgWarning
 from primer_lib._typing import ArrayLike, Floats
-from primer_lib._validation import (
-    checked,
-    flag,
-    parameter,
-    unless_overflowed,
-    warn,
-)
+from primer_lib._validation import checked, parameter, warn
 from primer_lib.kernels import (
     Kernel,
     choose_kernel,
@@ -37,7 +32,11 @@ _WORST_CONDITION = 1e13
 
 
 @checked(
-    require_symmetric, K="n n", y="n", alpha="[0, inf)", fit_intercept=flag
+    require_symmetric,
+    K="n n",
+    y="n",
+    alpha="[0, inf)",
+    fit_intercept=valid.flag,
 )
 def kernel_ridge_solution(
     K: Floats, y: Floats, alpha: float, fit_intercept: bool = False
@@ -166,7 +165,7 @@ def _solve_shifted(K: Floats, alpha: float, right: Floats) -> Floats:
             LinAlgWarning,
         )
     with np.errstate(over="ignore", invalid="ignore"):
-        return unless_overflowed(solve(right), "coefficients")
+        return valid.unless_overflowed(solve(right), "coefficients")
 
 
 def _solver(K: Floats, alpha: float) -> tuple[Callable[[Floats], Floats], bool]:

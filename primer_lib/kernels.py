@@ -11,16 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._numerics import centre, is_constant, row_chunks
 from primer_lib._typing import Floats
-from primer_lib._validation import (
-    checked,
-    choice,
-    integer,
-    number,
-    unless_overflowed,
-    vet,
-)
+from primer_lib._validation import checked
 
 __all__ = ["linear_kernel", "polynomial_kernel", "rbf_kernel", "sigmoid_kernel"]
 
@@ -140,13 +134,13 @@ def choose_kernel(
 
     A bad setting is refused even if this kernel would ignore it.
     """
-    degree = integer("degree", degree, at_least=0)
+    degree = valid.integer("degree", degree, at_least=0)
     # With a negative constant, the polynomial has no feature map.
     signs = "(-inf, inf)" if kernel == "sigmoid" else "[0, inf)"
-    coef0 = number("coef0", coef0, signs)
+    coef0 = valid.number("coef0", coef0, signs)
     origin = None
     if isinstance(gamma, str):
-        choice("gamma", gamma, ("scale", "auto"))
+        valid.choice("gamma", gamma, ("scale", "auto"))
         is_scaled = gamma == "scale" and kernel in ("poly", "rbf", "sigmoid")
         # Distances need no origin. Dot products do, and from a distant one
         # all rows point the same way.
@@ -154,10 +148,10 @@ def choose_kernel(
             _, origin = centre(X)
         gamma = scaled_gamma(X) if is_scaled else None
     gamma = 1 / X.shape[1] if gamma is None else gamma
-    gamma = number("gamma", gamma, "[0, inf)")
+    gamma = valid.number("gamma", gamma, "[0, inf)")
     if callable(kernel):
         with np.errstate(all="ignore"):  # `evaluate` judges the values
-            vet(kernel, X[:1], X[:1])
+            valid.vet(kernel, X[:1], X[:1])
         return kernel
     named: dict[str, Kernel] = {
         "linear": linear_kernel,
@@ -167,7 +161,7 @@ def choose_kernel(
         "rbf": partial(rbf_kernel, gamma=gamma),
         "sigmoid": partial(sigmoid_kernel, gamma=gamma, coef0=coef0),
     }
-    choice("kernel", kernel, named)
+    valid.choice("kernel", kernel, named)
     if origin is None:
         return named[kernel]
     return partial(_measured_from, origin, named[kernel])
@@ -224,7 +218,7 @@ def kernel_sums(kernel: Kernel, X: Floats, Z: Floats, c: Floats) -> Floats:
         for chunk in row_chunks(len(X), len(Z)):
             with np.errstate(over="ignore", invalid="ignore"):
                 sums[chunk] = evaluate(kernel, X[chunk], Z) @ c
-    return unless_overflowed(sums, "sum of the kernel's values")
+    return valid.unless_overflowed(sums, "sum of the kernel's values")
 
 
 def require_symmetric(K: Floats, **_: Any) -> None:

@@ -11,8 +11,8 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._typing import ArrayLike, Floats
-from primer_lib._validation import finite, floats, number, one_per_row
 from primer_lib.activations import log_sum_exp, sigmoid, softmax
 
 __all__ = [
@@ -88,7 +88,7 @@ class Huber:
     def __post_init__(self) -> None:
         # An unsigned NumPy integer would wrap when negated.
         object.__setattr__(
-            self, "delta", number("delta", self.delta, "(0, inf)")
+            self, "delta", valid.number("delta", self.delta, "(0, inf)")
         )
 
     def value(self, y: ArrayLike, score: ArrayLike) -> Floats:
@@ -191,10 +191,10 @@ class SquaredHinge:
 
 def targets_and_scores(y: ArrayLike, score: ArrayLike) -> tuple[Floats, Floats]:
     """Return finite targets and scores, as floats of one shape."""
-    y, score = finite("y", y), _finite_scores(score)
+    y, score = valid.finite("y", y), _finite_scores(score)
     for name, array in ("y", y), ("score", score):
         if array.ndim:
-            one_per_row(name, array)
+            valid.one_per_row(name, array)
     if y.ndim == 0 or score.ndim == 0:
         y, score = np.broadcast_arrays(y, score)
     elif len(y) != len(score):
@@ -216,7 +216,7 @@ def signs_and_scores(y: ArrayLike, score: ArrayLike) -> tuple[Floats, Floats]:
 
 def one_hot_and_scores(Y: ArrayLike, score: ArrayLike) -> tuple[Floats, Floats]:
     """Return one-hot rows and finite scores, as floats of shape (n, K)."""
-    Y, score = floats("Y", Y), _finite_scores(score)
+    Y, score = valid.floats("Y", Y), _finite_scores(score)
     if Y.ndim != 2 or Y.shape != score.shape:
         raise ValueError(
             "The one-hot Y and score must both have shape (n, K); got "
@@ -247,10 +247,10 @@ def _labels_and_scores(
 
 
 def _finite_scores(score: ArrayLike) -> Floats:
-    score = floats("score", score)
+    score = valid.floats("score", score)
     if not np.isfinite(score).all():
         raise ValueError(
             "score contains NaN or infinity. If training produced it, the fit "
             "has diverged: lower the learning rate or scale the features."
         )
-    return score if score.size else finite("score", score)
+    return score if score.size else valid.finite("score", score)

@@ -11,20 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._numerics import centre, is_constant, norm
 from primer_lib._sklearn import UndefinedMetricWarning
 from primer_lib._typing import ArrayLike, Booleans, Floats, Integers, Labels
-from primer_lib._validation import (
-    checked,
-    choice,
-    class_labels,
-    finite,
-    flag,
-    in_range,
-    one_per_row,
-    require_same_length,
-    warn,
-)
+from primer_lib._validation import checked, warn
 
 __all__ = [
     "accuracy_score",
@@ -307,7 +298,7 @@ def count_outcomes(
     average: str | None,
 ) -> Outcomes:
     """Count the four outcomes for the classes that the arguments select."""
-    choice("average", average, ("binary", *AVERAGES))
+    valid.choice("average", average, ("binary", *AVERAGES))
     y, predicted = paired_labels(y_true, y_pred)
     classes = _selected(np.union1d(y, predicted), labels, pos_label, average)
 
@@ -380,7 +371,7 @@ def confusion_matrix_at_thresholds(
     return fp[-1] - fp, fp, tp[-1] - tp, tp, scores[ends_run]
 
 
-@checked(drop_intermediate=flag)
+@checked(drop_intermediate=valid.flag)
 def roc_curve(
     y_true: ArrayLike,
     y_score: ArrayLike,
@@ -441,11 +432,11 @@ def _ranked(name: str, values: Any) -> Floats:
     """Return finite scores. Integers stay so: as floats, they could tie."""
     array = np.asarray(values)
     is_whole = array.dtype.kind in "biu" and array.size
-    return array if is_whole else finite(name, values)
+    return array if is_whole else valid.finite(name, values)
 
 
 def _one_class(name: str, values: Any) -> Floats:
-    return one_per_row(name, _ranked(name, values))
+    return valid.one_per_row(name, _ranked(name, values))
 
 
 @checked(positives=_one_class, negatives=_one_class)
@@ -490,8 +481,8 @@ def roc_auc_score(
     Differences from scikit-learn:
         A row of `y_score` need not sum to 1, and there is no "ovo".
     """
-    choice("average", average, AVERAGES)
-    choice("multi_class", multi_class, ("raise", "ovr"))
+    valid.choice("average", average, AVERAGES)
+    valid.choice("multi_class", multi_class, ("raise", "ovr"))
     y, classes, scores = labels_and_scores(y_true, y_score)
     if _is_binary(classes, scores):
         if len(classes) == 1:
@@ -531,7 +522,7 @@ def average_precision_score(
     Returns:
         A float, or an array of shape (K,) if K > 2 and `average` is None.
     """
-    choice("average", average, AVERAGES)
+    valid.choice("average", average, AVERAGES)
     y, classes, scores = labels_and_scores(y_true, y_score)
     if _is_binary(classes, scores):
         require_positive_label(pos_label, classes)
@@ -676,9 +667,9 @@ def paired_numbers(
     y_true: ArrayLike, y_pred: ArrayLike
 ) -> tuple[Floats, Floats]:
     """Return both as floats, since differences of small integers wrap."""
-    y = one_per_row("y_true", in_range("y_true", y_true))
-    predicted = one_per_row("y_pred", in_range("y_pred", y_pred))
-    require_same_length(y, predicted)
+    y = valid.one_per_row("y_true", valid.in_range("y_true", y_true))
+    predicted = valid.one_per_row("y_pred", valid.in_range("y_pred", y_pred))
+    valid.require_same_length(y, predicted)
     return y, predicted
 
 
@@ -688,13 +679,13 @@ def paired_labels(
     """Return both as class labels of one kind: all text, or all numbers."""
     y = _labels("y_true", y_true)
     predicted = _labels("y_pred", y_pred, like=y)
-    require_same_length(y, predicted)
+    valid.require_same_length(y, predicted)
     return y, predicted
 
 
 def _labels(name: str, values: ArrayLike, like: Labels | None = None) -> Labels:
     """Return class labels. Text never equals a number, so they may not mix."""
-    labels = class_labels(name, values)
+    labels = valid.class_labels(name, values)
     labels = labels.astype(str) if labels.dtype == object else labels
     is_text = labels.dtype.kind == "U"
     if like is not None and is_text != (like.dtype.kind == "U"):
@@ -711,8 +702,8 @@ def labels_and_scores(
     """Return the labels, their sorted classes, and scores (n,) or (n, K)."""
     y, scores = _labels("y_true", y_true), _ranked(name, y_score)
     if scores.ndim != 2 or scores.shape[1] == 1:
-        scores = one_per_row(name, scores)
-    require_same_length(y, scores)
+        scores = valid.one_per_row(name, scores)
+    valid.require_same_length(y, scores)
     return y, np.unique(y), scores
 
 

@@ -14,18 +14,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._base import Classifier, Estimator, Regressor
 from primer_lib._numerics import row_chunks
 from primer_lib._typing import ArrayLike, Booleans, Floats, Integers, Labels
-from primer_lib._validation import (
-    check_parameters,
-    checked,
-    flag,
-    integer,
-    not_negative,
-    parameter,
-    require_class_numbers,
-)
+from primer_lib._validation import check_parameters, checked, parameter
 
 __all__ = [
     "KNeighborsClassifier",
@@ -63,11 +56,11 @@ def _require_enough_rows(X: Floats, k: int, **_: Any) -> None:
 
 def _require_votes(classes: Floats, weights: Floats, n_classes: int) -> None:
     _require_weights(weights)
-    require_class_numbers("classes", classes, n_classes)
+    valid.require_class_numbers("classes", classes, n_classes)
 
 
 def _require_weights(weights: Floats, **_: Any) -> None:
-    if not not_negative("weights", weights).any(axis=1).all():
+    if not valid.not_negative("weights", weights).any(axis=1).all():
         raise ValueError("A query's weights must not all be zero.")
 
 
@@ -122,7 +115,8 @@ def vote_shares(classes: Integers, weights: Floats, n_classes: int) -> Floats:
 
 
 @checked(
-    lambda distances: not_negative("distances", distances), distances="m k"
+    lambda distances: valid.not_negative("distances", distances),
+    distances="m k",
 )
 def inverse_distance_weights(distances: Floats) -> Floats:
     """Return weights in proportion to 1 / distance, shape (m, k).
@@ -170,7 +164,7 @@ class _KNeighbors(Estimator):
             has shape (m, k), nearest first. Of two rows at the same
             distance, the earlier comes first.
         """
-        flag("return_distance", return_distance)
+        valid.flag("return_distance", return_distance)
         k = self.n_neighbors if n_neighbors is None else n_neighbors
         distances, rows = self._search(X, k)
         return (distances, rows) if return_distance else rows
@@ -184,7 +178,7 @@ class _KNeighbors(Estimator):
         self._require_fit()
         # `set_params` takes effect without a new fit, so check again.
         check_parameters(self)
-        k = integer("n_neighbors", k)
+        k = valid.integer("n_neighbors", k)
         if X is None:
             return self._search_other_rows(k)
         _require_enough_rows(self._X, k)

@@ -1,14 +1,14 @@
 """Networks of layers, trained by backpropagation."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
-from functools import partial
-from itertools import count, pairwise
+from itertools import pairwise
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._base import Estimator, LogOddsClassifier, Regressor
 from primer_lib._numerics import mean_and_deviation, row_chunks
 from primer_lib._sklearn import ConvergenceWarning
@@ -16,21 +16,11 @@ from primer_lib._training import (
     EarlyStopping,
     diverged,
     finite_loss,
+    follow,
     reporting_overflow,
 )
 from primer_lib._typing import ArrayLike, Floats, Integers, Seed
-from primer_lib._validation import (
-    checked,
-    floats,
-    generator,
-    integer,
-    parameter,
-    random_generator,
-    require_same_length,
-    unless_overflowed,
-    warn,
-    with_method,
-)
+from primer_lib._validation import checked, parameter, random_generator, warn
 from primer_lib.activations import ACTIVATIONS, Activation
 from primer_lib.losses import Loss, SquaredError
 from primer_lib.model_selection._splitters import validation_split
@@ -55,7 +45,7 @@ __all__ = [
 Layer = tuple[Floats, Floats]
 
 _SOLVERS = {"adam": Adam, "sgd": Momentum}
-_AUTO_BATCH_SIZE = 200
+_AUTO_BATCH = 200
 _DEFAULT_RATE = 0.001
 # An epoch of a small table is a single step, and ten steps show very little.
 _AUTO_PATIENCE_EPOCHS, _AUTO_PATIENCE_STEPS = 10, 50
@@ -67,19 +57,19 @@ _USEFUL_SHARE = 0.9
 _BETTER_SHARE = 1 - 1e-6
 
 # Rules for `checked`. NumPy would broadcast many of these mismatches.
-an_activation = with_method("value", "ReLU()")
-a_loss = with_method("gradient", "SquaredError()")
-an_optimizer = with_method("step", "Adam()")
+an_activation = valid.with_method("value", "ReLU()")
+a_loss = valid.with_method("gradient", "SquaredError()")
+an_optimizer = valid.with_method("step", "Adam()")
 
 
-def pairs(name: str, layers: Sequence[Layer]) -> list[Layer]:
+def layer_pairs(name: str, layers: Sequence[Layer]) -> list[Layer]:
     """Return one or more layers (W, b), as arrays of floats."""
     if len(layers) == 0:
         raise ValueError(f"{name} must hold at least one pair (W, b).")
-    return [(floats(name, W), floats(name, b)) for W, b in layers]
+    return [(valid.floats(name, W), valid.floats(name, b)) for W, b in layers]
 
 
-def require_fit(
+def layers_fit_X(
     layers: Sequence[Layer], X: Floats, masks: Any = None, **_: Any
 ) -> None:
     """Raise unless each layer takes what it is given, and the masks match."""
@@ -108,7 +98,7 @@ def _require_pass(layers: Sequence[Layer], A: Any, **rest: Any) -> None:
             "A must be the list that forward returns for these layers: X, "
             f"then outputs of shapes {needed}; got shapes {given}."
         )
-    require_fit(layers, A[0], rest["masks"])
+    layers_fit_X(layers, A[0], rest["masks"])
     if "delta" in rest and rest["delta"].shape != needed[-1]:
         raise ValueError(
             f"delta must have the shape of the scores, {needed[-1]}; got "
@@ -125,14 +115,14 @@ def _require_epoch(
             "theta must be an array of 64-bit floats, as flatten_layers "
             "returns, since it is changed in place."
         )
-    require_fit(layer_views(theta, sizes), X)
-    require_same_length(X, np.atleast_1d(y))
+    layers_fit_X(layer_views(theta, sizes), X)
+    valid.require_same_length(X, np.atleast_1d(y))
 
 
 # The two passes
 
 
-@checked(require_fit, layers=pairs, X="n d", activation=an_activation)
+@checked(layers_fit_X, layers=layer_pairs, X="n d", activation=an_activation)
 def forward(
     layers: Sequence[Layer],
     X: Floats,
@@ -157,7 +147,12 @@ def forward(
     return A
 
 
-@checked(_require_pass, layers=pairs, delta=floats, activation=an_activation)
+@checked(
+    _require_pass,
+    layers=layer_pairs,
+    delta=valid.floats,
+    activation=an_activation,
+)
 def layer_deltas(
     layers: Sequence[Layer],
     A: Sequence[Floats],
@@ -178,7 +173,9 @@ def layer_deltas(
     return deltas
 
 
-@checked(_require_pass, layers=pairs, loss=a_loss, activation=an_activation)
+@checked(
+    _require_pass, layers=layer_pairs, loss=a_loss, activation=an_activation
+)
 def backward(
     layers: Sequence[Layer],
     A: Sequence[Floats],
@@ -268,14 +265,14 @@ def weight_shapes(sizes: Sequence[int]) -> list[tuple[int, int]]:
             f"layer, as in [2, 8, 1]; got {sizes!r}."
         )
     for size in sizes:
-        integer("Each entry of sizes", size)
+        valid.integer("Each entry of sizes", size)
     return list(pairwise(map(int, sizes)))
 
 
 # Training
 
 
-@checked(p="[0, 1)", rng=generator)
+@checked(p="[0, 1)", rng=valid.generator)
 def dropout_mask(
     shape: tuple[int, ...], p: float, rng: np.random.Generator
 ) -> Floats:
@@ -285,8 +282,8 @@ def dropout_mask(
 
 
 @checked(
-    require_fit,
-    layers=pairs,
+    layers_fit_X,
+    layers=layer_pairs,
     X="n d",
     loss=a_loss,
     activation=an_activation,
@@ -318,7 +315,7 @@ def penalised_objective(
     loss=a_loss,
     activation=an_activation,
     optimizer=an_optimizer,
-    rng=generator,
+    rng=valid.generator,
     eta="[0, inf)",
     batch_size="1, 2, ...",
     lam="[0, inf)",
@@ -421,42 +418,42 @@ class _MultilayerPerceptron(Estimator):
         sizes = [X.shape[1], *self._hidden_sizes(), Y.shape[1]]
         theta = flatten_layers(initial_layers(sizes, self._scheme(), rng))
         layers, g = layer_views(theta, sizes), ACTIVATIONS[self.activation]
-        eta, auto = float(self.learning_rate_init), self.batch_size == "auto"
-        size = min(
-            _AUTO_BATCH_SIZE if auto else int(self.batch_size), len(train)
-        )
-        stopping = self._stopping(len(train) / size, constant_loss, loss_unit)
-        epoch = partial(
-            train_one_epoch, theta, sizes, X[train], Y[train], loss, g
-        )
-        epoch = partial(
-            epoch,
-            batch_size=size,
-            lam=float(self.alpha) / size,
-            dropout=float(self.dropout),
-        )
-        optimizer = _SOLVERS[self.solver]()
+        asked = _AUTO_BATCH if self.batch_size == "auto" else self.batch_size
+        size = min(int(asked), len(train))
+        n_batches = math.ceil(len(train) / size)
+        stopping = self._stopping(n_batches, constant_loss, loss_unit)
+        problem = theta, sizes, X[train], Y[train], loss, g
+        lam, p = float(self.alpha) / size, float(self.dropout)
+        settings: dict[str, Any] = {
+            "batch_size": size,
+            "lam": lam,
+            "dropout": p,
+        }
 
         def mean_loss(rows: Integers) -> float:
-            return float(
-                loss.value(Y[rows], _outputs(layers, X[rows], g)).mean()
-            )
+            return loss.value(Y[rows], _outputs(layers, X[rows], g)).mean()
 
-        def one_step(_: int) -> tuple[Floats, float, float | None]:
-            J = epoch(optimizer, rng, eta=eta)
-            return theta, J, mean_loss(held) if len(held) else None
+        def epochs() -> Iterator[tuple[Floats, float, float | None]]:
+            rule, eta = _SOLVERS[self.solver](), float(self.learning_rate_init)
+            while True:
+                J = train_one_epoch(*problem, rule, rng, eta=eta, **settings)
+                yield theta, J, mean_loss(held) if len(held) else None
 
         with reporting_overflow("learning_rate_init", self.learning_rate_init):
-            # A generator of its own leaves the training's draws alone.
-            first = epoch(SGD(), np.random.default_rng(0), eta=0.0)
-            steps = map(one_step, count())
-            curve, validation = stopping._follow(
-                steps, self.max_iter, self.verbose, "epoch", loss_unit
+            spare = np.random.default_rng(0)  # it leaves our own draws alone
+            first = train_one_epoch(*problem, SGD(), spare, eta=0, **settings)
+            curve, validation = follow(
+                epochs(),
+                stopping,
+                self.max_iter,
+                self.verbose,
+                "epoch",
+                loss_unit,
             )
             if validation:
                 theta[:] = stopping.best_theta
-            last = mean_loss(train)
-        self._judge([first, *curve, last], constant_loss, stopping)
+            losses = np.array([first, *curve, mean_loss(train)])
+        self._judge(losses / constant_loss, stopping)
 
         # Standardising is linear, and so is undoing it. So the first layer can
         # take over the one, and the last layer the other.
@@ -465,26 +462,20 @@ class _MultilayerPerceptron(Estimator):
         b_first -= x_mean @ W_first
         W_last *= y_unit
         b_last[:] = b_last * y_unit + y_mean
-        self._activation = g
+        self._activation, self.n_iter_ = g, len(curve)
         self.coefs_ = [W for W, _ in layers]
         self.intercepts_ = [b for _, b in layers]
-        self.loss_curve_, self.n_iter_ = (
-            [loss_unit * J for J in curve],
-            len(curve),
-        )
-        self.validation_loss_curve_ = [
-            loss_unit * L for L in validation
-        ] or None
+        self.loss_curve_ = [loss_unit * J for J in curve]
+        validation = [loss_unit * float(L) for L in validation]
+        self.validation_loss_curve_ = validation or None
 
     def _stopping(
-        self, steps_per_epoch: float, constant_loss: float, loss_unit: float
+        self, n_batches: int, constant_loss: float, loss_unit: float
     ) -> EarlyStopping:
         """Return the rule for when to stop, on the standardised loss."""
         patience: Any = self.n_iter_no_change
         if patience == "auto":
-            enough = math.ceil(
-                _AUTO_PATIENCE_STEPS / math.ceil(steps_per_epoch)
-            )
+            enough = math.ceil(_AUTO_PATIENCE_STEPS / n_batches)
             patience = max(_AUTO_PATIENCE_EPOCHS, enough)
         if self.tol != "auto":
             return EarlyStopping(patience, float(self.tol) / (loss_unit or 1.0))
@@ -492,16 +483,15 @@ class _MultilayerPerceptron(Estimator):
         pace = min(float(self.learning_rate_init) / _DEFAULT_RATE, 1.0)
         return EarlyStopping(patience, pace * self._auto_tol * constant_loss)
 
-    def _judge(
-        self, losses: list[float], constant_loss: float, stopping: EarlyStopping
-    ) -> None:
-        """Raise if training diverged; warn if it was cut short or stalled."""
+    def _judge(self, shares: Floats, stopping: EarlyStopping) -> None:
+        """Raise if training diverged; warn if it was cut short or stalled.
+
+        `shares` are the losses from first to last, over the best constant's.
+        """
         # A blow-up often kills every ReLU, after which the output's bias brings
         # the loss back down to that of a constant. So the last loss alone would
         # miss it, and the peak alone would condemn a recovery.
-        first, peak, last = (
-            np.array([losses[0], max(losses), losses[-1]]) / constant_loss
-        )
+        first, peak, last = shares[0], shares.max(), shares[-1]
         eta = self.learning_rate_init
         if last > _USEFUL_SHARE and peak > _BLOW_UP_RATIO * max(first, 1):
             evidence = (
@@ -547,7 +537,9 @@ class _MultilayerPerceptron(Estimator):
             raise ValueError(
                 "dropout drops hidden units, but hidden_layer_sizes is empty."
             )
-        return [integer("Each entry of hidden_layer_sizes", m) for m in sizes]
+        return [
+            valid.integer("Each entry of hidden_layer_sizes", m) for m in sizes
+        ]
 
     def _scheme(self) -> str:
         return "he" if self.activation == "relu" else "glorot"
@@ -558,7 +550,7 @@ class _MultilayerPerceptron(Estimator):
         layers = list(zip(self.coefs_, self.intercepts_, strict=True))
         with np.errstate(over="ignore", invalid="ignore"):
             Z = _outputs(layers, rows, self._activation)
-        return unless_overflowed(Z, "network's scores")
+        return valid.unless_overflowed(Z, "network's scores")
 
 
 class MLPClassifier(_MultilayerPerceptron, LogOddsClassifier):

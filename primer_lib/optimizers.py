@@ -12,8 +12,9 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._typing import Floats, Integers
-from primer_lib._validation import check_parameters, checked, floats, parameter
+from primer_lib._validation import check_parameters, checked, parameter
 
 __all__ = [
     "SGD",
@@ -293,7 +294,7 @@ def lbfgs_steps(
         yield w, J, g
 
 
-@checked(w=floats, h="(0, inf)")
+@checked(w=valid.floats, h="(0, inf)")
 def numerical_gradient(
     f: Callable[[Floats], float], w: Floats, h: float = 1e-6
 ) -> Floats:

@@ -8,10 +8,11 @@ from typing import Self
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._base import Transformer
 from primer_lib._numerics import ROUNDING, mean_and_deviation
 from primer_lib._typing import ArrayLike, Floats, Integers, Labels
-from primer_lib._validation import integer, parameter, require_room, table
+from primer_lib._validation import parameter
 
 __all__ = ["PolynomialFeatures", "StandardScaler"]
 
@@ -70,7 +71,7 @@ class StandardScaler(Transformer):
         """Return X σ + μ: standardised rows, back in their original units."""
         self._require_fit()
         mu, sigma = self._shift_and_scale()
-        return self._as_wide(table("X", X)) * sigma + mu
+        return self._as_wide(valid.table("X", X)) * sigma + mu
 
     def get_feature_names_out(
         self, input_features: ArrayLike | None = None
@@ -126,7 +127,7 @@ class PolynomialFeatures(Transformer):
         """List the products for X, of shape (n, d); y is ignored."""
         n, d = self._training_rows(X).shape
         lowest = 0 if self.include_bias else 1
-        highest = integer("degree", self.degree, at_least=lowest)
+        highest = valid.integer("degree", self.degree, at_least=lowest)
         if highest > _MAX_DEGREE:
             raise ValueError(
                 f"degree must be at most {_MAX_DEGREE:,}; got {highest}."
@@ -137,7 +138,7 @@ class PolynomialFeatures(Transformer):
                 f"An output of {n_products:,} columns is too large: the limit "
                 f"is {_MAX_COLUMNS:,}. {_ADVICE}."
             )
-        require_room(n, n_products, _ADVICE)
+        valid.require_room(n, n_products, _ADVICE)
         self._products = [
             factors
             for degree in range(lowest, highest + 1)
@@ -149,7 +150,7 @@ class PolynomialFeatures(Transformer):
     def transform(self, X: ArrayLike) -> Floats:
         """Return the products, of shape (n, `n_output_features_`)."""
         rows = self._query_rows(X)
-        require_room(len(rows), self.n_output_features_, _ADVICE)
+        valid.require_room(len(rows), self.n_output_features_, _ADVICE)
         with np.errstate(over="ignore", invalid="ignore"):
             columns = monomials(rows, self._products)
         overflowed = ~np.isfinite(columns).all(axis=0)

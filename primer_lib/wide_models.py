@@ -12,22 +12,17 @@ from typing import Any
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._training import diverged, reporting_overflow
 from primer_lib._typing import Floats, Seed
-from primer_lib._validation import (
-    checked,
-    floats,
-    in_range,
-    random_generator,
-    refusing_overflow,
-)
+from primer_lib._validation import checked, random_generator
 from primer_lib.activations import Activation
 from primer_lib.neural_network import (
     Layer,
     an_activation,
     forward,
     layer_deltas,
-    require_fit,
+    layers_fit_X,
     weight_shapes,
 )
 
@@ -60,7 +55,7 @@ def _require_reservoir(reservoir: Any, X: Floats, start: Any) -> None:
         ("W", W, (p, p)),
         ("start", b if start is None else start, (p,)),
     ]:
-        if in_range(name, array).shape != shape:
+        if valid.in_range(name, array).shape != shape:
             raise ValueError(
                 f"With {p} units and {d} features in X, {name} must have "
                 f"shape {shape}; got shape {np.shape(array)}."
@@ -71,7 +66,9 @@ def _one_output(name: str, layers: Sequence[Layer]) -> list[Layer]:
     """Return layers that are finite, and end in a single unit."""
     if len(layers) == 0 or np.shape(layers[-1][1]) != (1,):
         raise ValueError(f"{name} must end in a layer of exactly one unit.")
-    return [(in_range(name, W), in_range(name, b)) for W, b in layers]
+    return [
+        (valid.in_range(name, W), valid.in_range(name, b)) for W, b in layers
+    ]
 
 
 # The rules of `checked` that the functions on networks share.
@@ -115,7 +112,7 @@ def random_reservoir(
     return W_in, W, b
 
 
-@checked(_require_reservoir, X="n d", start=floats)
+@checked(_require_reservoir, X="n d", start=valid.floats)
 def reservoir_states(
     reservoir: Reservoir, X: Floats, start: Floats | None = None
 ) -> Floats:
@@ -165,8 +162,8 @@ def both_passes(
     return A, layer_deltas(layers, A, np.ones_like(A[-1]), activation)
 
 
-@checked(require_fit, **_NETWORK)
-@refusing_overflow
+@checked(layers_fit_X, **_NETWORK)
+@valid.refusing_overflow
 def network_output(
     layers: Sequence[Layer], X: Floats, activation: Activation
 ) -> Floats:
@@ -181,7 +178,7 @@ def network_output(
     return forward(scaled(layers), X, activation)[-1][:, 0]
 
 
-@checked(require_fit, **_TRAINING)
+@checked(layers_fit_X, **_TRAINING)
 def trained_layers(
     layers: Sequence[Layer],
     X: Floats,
@@ -212,8 +209,8 @@ def trained_layers(
     return layers
 
 
-@checked(require_fit, **_NETWORK, Z="m d")
-@refusing_overflow
+@checked(layers_fit_X, **_NETWORK, Z="m d")
+@valid.refusing_overflow
 def tangent_kernel(
     layers: Sequence[Layer], X: Floats, Z: Floats, activation: Activation
 ) -> Floats:
@@ -231,8 +228,8 @@ def tangent_kernel(
     return K
 
 
-@checked(require_fit, **_TRAINING, queries="m d")
-@refusing_overflow
+@checked(layers_fit_X, **_TRAINING, queries="m d")
+@valid.refusing_overflow
 def linearised_prediction(
     layers: Sequence[Layer],
     X: Floats,

@@ -14,9 +14,10 @@ from dataclasses import dataclass
 from types import FrameType
 from typing import Any
 
-# The reader's own function may have any name, and so may the course's.
+# The reader's own function may have any name, and so may the course's. The
+# checks of a call's input come before the call itself, which is what to name.
 LIBRARY = re.compile(
-    r"(numpy|pandas|scipy|sklearn|torch|primer_lib(?!\.course))\b"
+    r"(numpy|pandas|scipy|sklearn|torch|primer_lib(?!\.course|\._validation))\b"
 )
 
 

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._sklearn import bundled_data
 from primer_lib._typing import Floats, Labels, Seed
-from primer_lib._validation import checked, choice, random_generator
+from primer_lib._validation import checked, random_generator
 from primer_lib.gaussians import covariance_from_axes, sample_gaussian
 
 __all__ = [
@@ -53,7 +54,7 @@ class Dataset:
         if not names:
             raise ValueError(f"Name at least one of {self.feature_names}.")
         for name in names:
-            choice("A feature name", name, self.feature_names)
+            valid.choice("A feature name", name, self.feature_names)
         return self.data[:, [self.feature_names.index(name) for name in names]]
 
 
@@ -64,7 +65,7 @@ def data_path(name: str) -> Path:
     rows with missing values, written NA.
     """
     names = sorted(path.stem for path in _FOLDER.glob("*.csv"))
-    choice("name", name, names)
+    valid.choice("name", name, names)
     return _FOLDER / f"{name}.csv"
 
 

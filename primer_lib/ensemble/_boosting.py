@@ -12,17 +12,16 @@ from typing import Any, Self
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._base import Estimator, LogOddsClassifier, Regressor
 from primer_lib._numerics import centre, flat_if_single
 from primer_lib._sklearn import ConvergenceWarning
-from primer_lib._training import EarlyStopping, diverged
+from primer_lib._training import EarlyStopping, diverged, follow
 from primer_lib._typing import ArrayLike, Floats, Integers, Labels, Seed
 from primer_lib._validation import (
     LARGEST,
     check_parameters,
     checked,
-    integer,
-    learnable,
     parameter,
     random_generator,
     warn,
@@ -44,7 +43,9 @@ _AUTO_TOL = 1e-4
 
 
 def _require_targets(loss: Loss, Y: Floats, **_: Any) -> None:
-    loss.gradient(learnable("Y", Y), np.zeros(Y.shape))  # it checks its labels
+    loss.gradient(
+        valid.learnable("Y", Y), np.zeros(Y.shape)
+    )  # it checks its labels
     has_classes = isinstance(loss, BinaryCrossEntropy | CategoricalCrossEntropy)
     if has_classes and not (Y.any(axis=0) & ~Y.all(axis=0)).all():
         raise ValueError("Y needs two or more classes, and a row of each.")
@@ -89,7 +90,7 @@ def curvature(loss: Loss, F: Floats) -> Floats:
             return p * (1 - p)
         case CategoricalCrossEntropy():
             P, K = softmax(F), F.shape[1]
-            integer("The number of classes", K, at_least=2)
+            valid.integer("The number of classes", K, at_least=2)
             # Enlarged, because all K scores take their steps at once.
             return P * (1 - P) * K / (K - 1)
     raise _unsupported(loss)
@@ -185,8 +186,8 @@ class _Boosting(Estimator):
                 yield F_held, loss.value(Y, F).mean(), held_out
 
         stopping = EarlyStopping(patience or math.inf, tol, cumulative=True)
-        losses, validation = stopping._follow(
-            steps(), self.n_estimators, self.verbose, "stage"
+        losses, validation = follow(
+            steps(), stopping, self.n_estimators, self.verbose, "stage"
         )
         if validation:
             kept = int(np.argmin(validation)) + 1

@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._base import LinearRegressor
 from primer_lib._linalg import (
     CUTOFF,
@@ -23,14 +24,7 @@ from primer_lib._linalg import (
 from primer_lib._numerics import ROUNDING, mean_and_deviation
 from primer_lib._sklearn import ConvergenceWarning
 from primer_lib._typing import ArrayLike, Floats, Integers
-from primer_lib._validation import (
-    checked,
-    floats,
-    integer,
-    not_negative,
-    parameter,
-    warn,
-)
+from primer_lib._validation import checked, parameter, warn
 from primer_lib.linear_model._ridge import largest_first, ridge, ridge_solution
 
 # alpha="scale" is this alpha, on a target of standard deviation 1.
@@ -46,7 +40,7 @@ _NEARLY_FLAT = 1e-5
 _SMALL_SUPPORT = 200
 
 
-@checked(z=floats, threshold="[0, inf]")
+@checked(z=valid.floats, threshold="[0, inf]")
 def soft_threshold(z: Floats, threshold: float) -> Floats:
     """Move each z towards 0 by `threshold`, and stop there if it arrives.
 
@@ -56,7 +50,7 @@ def soft_threshold(z: Floats, threshold: float) -> Floats:
     return z - shrinkage  # a z within the threshold loses all of itself
 
 
-@checked(X="n d", y="n", w="d", l1=not_negative, l2=not_negative)
+@checked(X="n d", y="n", w="d", l1=valid.not_negative, l2=valid.not_negative)
 def coordinate_sweep(
     X: Floats, y: Floats, w: Floats, l1: ArrayLike, l2: ArrayLike = 0.0
 ) -> Floats:
@@ -237,7 +231,7 @@ def enet_path(
     n, d = X.shape
     R, z = triangular_form(X, y) if n > d else (X, y)
     if isinstance(alphas, Integral):
-        integer("alphas", alphas)
+        valid.integer("alphas", alphas)
         largest = np.abs(R.T @ z).max() / (n * l1_ratio)
         alphas = largest * np.geomspace(1, eps, int(alphas))
     alphas = largest_first(alphas)

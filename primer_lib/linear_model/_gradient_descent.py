@@ -227,10 +227,9 @@ class GradientDescentRegressor(LinearRegressor):
         fail = partial(diverged, "learning_rate", self.learning_rate)
         if bound is not None and eta > bound:
             raise fail(f"only rates below {bound:.6g} are stable")
-        if losses[-1] > _DIVERGED_LOSS_RATIO * abs(losses[0]):
-            raise fail(
-                f"the loss rose from {losses[0]:.3g} to {losses[-1]:.3g}"
-            )
+        first, last = losses[0], losses[-1]
+        if last > _DIVERGED_LOSS_RATIO * abs(first):
+            raise fail(f"the loss rose from {first:.3g} to {last:.3g}")
         if self.tol is not None:
             warn(
                 "Gradient descent had not reached the minimum after "
@@ -335,9 +334,8 @@ def score_basis(X: Floats) -> Floats:
     centred, means = centre(X)
     scaled = centred / column_scales(centred, root_n * np.abs(means))
     ones = np.ones(len(X)) / root_n
-    U, s, _ = np.linalg.svd(
-        np.column_stack([scaled, ones]), full_matrices=False
-    )
+    columns = np.column_stack([scaled, ones])
+    U, s, _ = np.linalg.svd(columns, full_matrices=False)
     return U[:, s > CUTOFF * s[0]]
 
 

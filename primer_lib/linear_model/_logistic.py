@@ -92,7 +92,7 @@ class LogisticRegression(LogOddsClassifier):
         feature_names_in_: The names of the columns, if X had any.
 
     Differences from scikit-learn:
-        The solver works in variables that undo the units, offsets and (for
+        The solver is given a rough curvature, which undoes the units and (for
         up to 500 features) correlations of the columns. It reaches the same
         minimum without scaled data, and `tol` does not depend on the units.
         That is a stricter test, so `max_iter` defaults to 1000, not 100.
@@ -177,10 +177,9 @@ class _Problem:
     def evaluate(self, theta: Floats) -> tuple[float, Floats]:
         """Return J and ∇J, which are often asked for twice running."""
         if self.last is None or not np.array_equal(theta, self.last[0]):
-            f: Any = (
-                logistic_objective if theta.ndim == 1 else softmax_objective
-            )
-            J, for_w, for_b = f(self.X, self.Y, *self._split(theta), self.lam)
+            w, b = self._split(theta)
+            f: Any = logistic_objective if w.ndim == 1 else softmax_objective
+            J, for_w, for_b = f(self.X, self.Y, w, b, self.lam)
             self.last = theta, J, np.concatenate([for_w, [for_b]])[: len(theta)]
         return self.last[1:]
 
@@ -237,11 +236,12 @@ def _minimise(
     if stride > 1:  # a few cheap steps on a sample save many on all the rows
         sample = copy.copy(problem)
         sample.X, sample.Y = problem.X[::stride], problem.Y[::stride]
-        path = lbfgs_steps(
-            sample.evaluate, theta, sample.inverse_curvature(theta, 1)
-        )
-        for guess, _, _ in islice(path, 5):
-            theta = guess
+        newton = sample.inverse_curvature(theta, stride=1)
+        for step in islice(lbfgs_steps(sample.evaluate, theta, newton), 5):
+            theta = step[0]
+        # A sample can mislead, so it must beat the start, where J is log K.
+        if not problem.evaluate(theta)[0] < np.log(max(theta[0].size, 2)):
+            theta = problem.start
     while True:
         J, g = problem.evaluate(theta)
         if J < _NEGLIGIBLE_LOSS:
@@ -257,8 +257,8 @@ def _minimise(
         previous_J, was_cut_short = J, False
         path = lbfgs_steps(problem.evaluate, theta, newton)
         end = min(steps + round_steps, max_iter)
-        for theta, J, g in path:  # noqa: B007
-            steps += 1
+        for step in path:
+            (theta, J, g), steps = step, steps + 1
             advance(loss=J)
             if np.vdot(g, newton(g)) * previous_J <= (round_tol * J) ** 2:
                 break

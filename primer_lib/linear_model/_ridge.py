@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._base import LinearRegressor
 from primer_lib._linalg import (
     CUTOFF,
@@ -17,7 +18,7 @@ from primer_lib._linalg import (
 )
 from primer_lib._numerics import centre_if
 from primer_lib._typing import ArrayLike, Floats
-from primer_lib._validation import checked, number, parameter
+from primer_lib._validation import checked, parameter
 from primer_lib.linear_model._least_squares import minimum_norm_solution
 
 
@@ -135,5 +136,5 @@ def largest_first(alphas: ArrayLike) -> Floats:
     if values.ndim != 1 or not values.size:
         raise ValueError(f"alphas must be a list of numbers; got {alphas!r}.")
     for alpha in values.tolist():
-        number("Each of alphas", alpha, "[0, inf)")
+        valid.number("Each of alphas", alpha, "[0, inf)")
     return -np.sort(-values)

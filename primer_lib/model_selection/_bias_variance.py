@@ -6,17 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._sklearn import BaseEstimator, clone, is_classifier
 from primer_lib._training import progress
 from primer_lib._typing import ArrayLike, Floats, Seed
-from primer_lib._validation import (
-    checked,
-    in_range,
-    integer,
-    one_per_row,
-    random_generator,
-    verbosity,
-)
+from primer_lib._validation import checked, random_generator
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +49,7 @@ def bias_variance_terms(
         predictions: Those of R independent fits, of shape (R, m).
         truth: The targets without their noise, of shape (m,).
     """
-    R = integer("The number of fits", len(predictions), at_least=2)
+    R = valid.integer("The number of fits", len(predictions), at_least=2)
     mean_fit = predictions.mean(axis=0)
     variance = np.sum((predictions - mean_fit) ** 2, axis=0) / (R - 1)
     # A mean of R fits still scatters, which adds variance / R to the square.
@@ -87,7 +81,7 @@ def _require_simulation(
     _require_simulation,
     noise_std="[0, inf)",
     n_repeats="2, 3, ...",
-    verbose=verbosity,
+    verbose=valid.verbosity,
 )
 def bias_variance(
     estimator: BaseEstimator,
@@ -141,7 +135,9 @@ def _evaluate(
     """Return one finite float for each row, so that nothing broadcasts."""
     if len(rows) == 0:
         raise ValueError(f"{name} needs at least one row; got none.")
-    values = one_per_row(name, np.atleast_1d(in_range(name, function(rows))))
+    values = valid.one_per_row(
+        name, np.atleast_1d(valid.in_range(name, function(rows)))
+    )
     if len(values) != len(rows):
         raise ValueError(
             f"{name} must hold one value per row; got {len(values)} for "

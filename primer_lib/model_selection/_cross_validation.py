@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._sklearn import (
     FitFailedWarning,
     UndefinedMetricWarning,
@@ -21,16 +22,7 @@ from primer_lib._sklearn import (
 )
 from primer_lib._training import progress
 from primer_lib._typing import ArrayLike, Floats, Integers, Rows, Seed
-from primer_lib._validation import (
-    any_labels,
-    count_rows,
-    finite,
-    flag,
-    integer,
-    random_generator,
-    verbosity,
-    warn,
-)
+from primer_lib._validation import count_rows, random_generator, warn
 from primer_lib.model_selection._scoring import Scoring, resolve_scoring
 from primer_lib.model_selection._splitters import (
     GroupKFold,
@@ -140,7 +132,7 @@ def learning_curve(
     data = Folded(estimator, X, y, groups, cv, scoring)
     splits, rng = data.splits, random_generator(random_state)
     sizes = _row_counts(train_sizes, min(len(train) for train, _ in splits))
-    if flag("shuffle", shuffle):
+    if valid.flag("shuffle", shuffle):
         labels = y if _classifies(estimator, y) else np.zeros(count_rows(X))
         classes = class_numbers("y", labels)
         splits = [(_mixed(train, classes, rng), held) for train, held in splits]
@@ -223,7 +215,7 @@ class Folded:
 
         Errors are recorded: pass the result to `report_failures`.
         """
-        verbosity("verbose", verbose)
+        valid.verbosity("verbose", verbose)
         is_count = isinstance(n_jobs, Integral) and not isinstance(n_jobs, bool)
         if not (n_jobs is None or (is_count and n_jobs != 0)):
             raise ValueError(
@@ -336,7 +328,7 @@ def _resolve_cv(
     compared meet the same splits.
     """
     if cv is None or isinstance(cv, Integral):
-        k = integer("cv", 5 if cv is None else cv, at_least=2)
+        k = valid.integer("cv", 5 if cv is None else cv, at_least=2)
         cv = _default_folds(k, estimator, y, groups)
     if isinstance(cv, str) or not (
         hasattr(cv, "split") or isinstance(cv, Iterable)
@@ -371,8 +363,10 @@ def _classifies(estimator: Any, y: Rows) -> bool:
     """Say whether this is a classifier, with one label for each row."""
     if not is_classifier(estimator) or y is None or count_rows(y) == 0:
         return False
-    labels = any_labels("y", y)
-    is_continuous = labels.dtype.kind == "f" and (finite("y", labels) % 1).any()
+    labels = valid.any_labels("y", y)
+    is_continuous = (
+        labels.dtype.kind == "f" and (valid.finite("y", labels) % 1).any()
+    )
     return labels.size == len(labels) and not is_continuous
 
 

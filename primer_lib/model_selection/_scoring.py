@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib import metrics
 from primer_lib._typing import Floats, Rows
-from primer_lib._validation import choice
 from primer_lib.metrics import paired_labels
 
 # Called as scorer(model, X, y). Higher is always better.
@@ -36,7 +36,7 @@ def resolve_scoring(scoring: Scoring, estimator: Any) -> Scorer:
                 'metric of (y_true, y_pred). Pass a name, such as "accuracy".'
             )
         return scoring
-    choice("scoring, unless it is a function,", scoring, _SCORERS)
+    valid.choice("scoring, unless it is a function,", scoring, _SCORERS)
     return _SCORERS[scoring]
 
 

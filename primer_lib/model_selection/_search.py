@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._base import Estimator
 from primer_lib._sklearn import (
     MetaEstimatorMixin,
@@ -19,7 +20,6 @@ from primer_lib._sklearn import (
 from primer_lib._typing import Floats, Integers, Labels, Rows, Seed
 from primer_lib._validation import (
     check_parameters,
-    integer,
     parameter,
     random_generator,
     warn,
@@ -58,7 +58,7 @@ def random_candidates(
     distribution with an `rvs` method, such as SciPy's `loguniform`.
     """
     _require_options("space", space, distributions=True)
-    integer("count", count)
+    valid.integer("count", count)
     rng = random_generator(random_state)
 
     def draw(options: Any) -> Any:

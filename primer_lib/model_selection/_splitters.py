@@ -8,19 +8,15 @@ from numbers import Integral
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._sklearn import request_for_groups
 from primer_lib._typing import ArrayLike, Integers, Rows, Seed
 from primer_lib._validation import (
-    any_labels,
     check_parameters,
     checked,
     count_rows,
-    flag,
-    integer,
-    number,
     parameter,
     random_generator,
-    require_same_length,
     warn,
 )
 
@@ -84,7 +80,7 @@ def time_splits(n: int, k: int, size: int, gap: int = 0) -> list[Split]:
     return [(rows[: at - gap], rows[at : at + size]) for at in starts]
 
 
-@checked(shuffle=flag)
+@checked(shuffle=valid.flag)
 def train_test_split(
     *arrays: Rows,
     test_size: float | None = None,
@@ -192,7 +188,7 @@ class _Splitter(ABC):
 
         If `groups` is given, a split that divides a group is an error.
         """
-        require_same_length(X, y, groups)
+        valid.require_same_length(X, y, groups)
         _require_enough_rows(count_rows(X), self.n_splits)
         splits = self._splits(count_rows(X), y, groups)
         require_whole_groups(splits, groups)
@@ -390,7 +386,7 @@ def indexable(*tables: Rows) -> list[Rows]:
             rows = rows.tocsr()
         has_rows = rows is None or hasattr(rows, "__getitem__")
         ready.append(rows if has_rows else np.asarray(rows))
-    require_same_length(*ready)
+    valid.require_same_length(*ready)
     return ready
 
 
@@ -423,7 +419,7 @@ def label_numbers(name: str, labels: ArrayLike) -> Integers:
         table = np.asarray(labels, dtype=object)  # each column keeps its kind
         columns = [label_numbers(name, column) for column in table.T]
         return np.unique(columns, axis=1, return_inverse=True)[1].ravel()
-    return np.unique(any_labels(name, labels), return_inverse=True)[1]
+    return np.unique(valid.any_labels(name, labels), return_inverse=True)[1]
 
 
 def class_numbers(name: str, y: ArrayLike) -> Integers:
@@ -451,7 +447,7 @@ def require_whole_groups(splits: list[Split], groups: Rows) -> None:
 
 def _group_numbers(groups: Rows, k: int) -> Integers:
     """Number each row's group, if there are enough groups for k folds."""
-    integer("The number of folds", k, at_least=2)
+    valid.integer("The number of folds", k, at_least=2)
     if groups is None:
         raise ValueError(
             "These folds keep groups whole, so they need the group of each "
@@ -468,8 +464,8 @@ def _group_numbers(groups: Rows, k: int) -> Integers:
 
 def _require_a_past(n: int, k: int, size: int, gap: int) -> None:
     _require_enough_rows(n, k)
-    integer("size", size)
-    integer("gap", gap, at_least=0)
+    valid.integer("size", size)
+    valid.integer("gap", gap, at_least=0)
     if n <= k * size + gap:
         raise ValueError(
             f"{k} validation folds of {size} row(s), with a gap of {gap}, "
@@ -478,8 +474,8 @@ def _require_a_past(n: int, k: int, size: int, gap: int) -> None:
 
 
 def _require_enough_rows(n: int, k: int) -> None:
-    integer("The number of folds", k, at_least=2)
-    integer("The number of rows", n, at_least=0)
+    valid.integer("The number of folds", k, at_least=2)
+    valid.integer("The number of rows", n, at_least=0)
     if k > n:
         raise ValueError(
             f"Cannot make {k} folds from {n} sample(s): each needs a row."
@@ -511,9 +507,9 @@ def _part_sizes(
 def _in_rows(name: str, size: float, n: int) -> float:
     """Return a count as it is, and a share as a number of rows."""
     if isinstance(size, Integral):
-        integer(name, size)
+        valid.integer(name, size)
         return int(size)
-    number(f"{name}, unless it is an integer,", size, "(0, 1)")
+    valid.number(f"{name}, unless it is an integer,", size, "(0, 1)")
     # In floating point 0.07 × 100 is a little over 7, and would round up to 8.
     rows = float(size) * n
     return round(rows) if math.isclose(rows, round(rows)) else rows

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._typing import Floats, Labels
-from primer_lib._validation import both_signs, checked, in_range
+from primer_lib._validation import checked
 from primer_lib.kernels import require_symmetric
 from primer_lib.svm._matrices import Doubled, KernelMatrix
 
@@ -32,7 +33,7 @@ class DualProblem(NamedTuple):
 
 
 def _kernel_matrix(name: str, K: Any) -> KernelMatrix:
-    matrix = in_range(name, K)
+    matrix = valid.in_range(name, K)
     if matrix.ndim != 2 or len(matrix) != matrix.shape[1]:
         raise ValueError(f"{name} must be square; got shape {matrix.shape}.")
     require_symmetric(matrix)
@@ -46,7 +47,9 @@ def _require_a_row_each(K: Floats, y: Floats, **_: Any) -> None:
         )
 
 
-@checked(_require_a_row_each, K=_kernel_matrix, y=both_signs, C="(0, inf]")
+@checked(
+    _require_a_row_each, K=_kernel_matrix, y=valid.both_signs, C="(0, inf]"
+)
 def classification_problem(K: KernelMatrix, y: Floats, C: float) -> DualProblem:
     """Return the dual of a classifier, which asks each row for y f(x) ≥ 1.
 
@@ -141,6 +144,7 @@ def duality_gap(problem: DualProblem, alpha: Floats) -> float:
     return primal - dual_objective(problem, alpha)
 
 
+@checked(alpha="n", margins="n")
 def point_roles(alpha: Floats, margins: Floats, C: float) -> Labels:
     """Name each row's role, from its multiplier and its margin y f(x).
 
@@ -161,6 +165,7 @@ def point_roles(alpha: Floats, margins: Floats, C: float) -> Labels:
     )
 
 
+@checked(v="n", y="n")
 def project(v: Floats, y: Floats, C: float) -> Floats:
     """Return the point nearest to v with 0 ≤ α ≤ C and α·y = 0.
 

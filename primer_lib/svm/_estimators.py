@@ -6,11 +6,12 @@ from typing import Self
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._base import Classifier, Estimator, Regressor
 from primer_lib._numerics import linear_scores
 from primer_lib._training import progress
 from primer_lib._typing import ArrayLike, Floats, Integers, Labels
-from primer_lib._validation import checked, finite, parameter
+from primer_lib._validation import checked, parameter
 from primer_lib.kernels import (
     Kernel,
     choose_kernel,
@@ -18,7 +19,6 @@ from primer_lib.kernels import (
     require_symmetric,
 )
 from primer_lib.svm._dual import (
-    DualProblem,
     classification_problem,
     point_roles,
     regression_problem,
@@ -36,7 +36,7 @@ def _require_pairs(scores: Floats, n_classes: int) -> None:
         )
 
 
-@checked(_require_pairs, scores=finite, n_classes="2, 3, ...")
+@checked(_require_pairs, scores=valid.finite, n_classes="2, 3, ...")
 def pairwise_votes(scores: Floats, n_classes: int) -> Floats:
     """Turn the scores of all pairs of classes into votes for each class.
 
@@ -91,15 +91,9 @@ class _KernelMachine(Estimator):
     def _matrix(self, X: Floats) -> KernelMatrix:
         K = kernel_matrix(self._kernel, X - self._origin)
         if callable(self.kernel):
-            require_symmetric(
-                K if isinstance(K, np.ndarray) else sample_block(K)
-            )
+            is_whole = isinstance(K, np.ndarray)
+            require_symmetric(K if is_whole else sample_block(K))
         return K
-
-    def _solve(self, problem: DualProblem, verbose: int) -> Outcome:
-        return solve_fully(
-            problem, self.solver, self.tol, self.max_iter, verbose
-        )
 
     def _keep(
         self, X: Floats, weights: Floats, outcomes: list[Outcome]
@@ -206,12 +200,18 @@ class SVC(Classifier, _KernelMachine):
         # The bar counts the machines, or the steps of an only machine.
         has_one = len(pairs) == 1
         bar = progress(pairs, self.verbose and not has_one, "machine")
+        settings = (
+            self.solver,
+            self.tol,
+            self.max_iter,
+            self.verbose and has_one,
+        )
         for machine, pair in enumerate(bar):
             rows = np.isin(classes, pair)
             signs = np.where(classes[rows] == pair[1], 1.0, -1.0)
             K = self._matrix(X[rows])
             problem = classification_problem(K, signs, float(self.C))
-            outcomes.append(self._solve(problem, self.verbose and has_one))
+            outcomes.append(solve_fully(problem, *settings))
             weights[machine, rows] = outcomes[-1].solution.alpha * signs
         self._keep(X, weights, outcomes)
         self.n_support_ = np.bincount(
@@ -303,15 +303,15 @@ class SVR(Regressor, _KernelMachine):
         level = np.median(y)
         spread = _spread(y - level)
         C = spread if self.C == "scale" else float(self.C)
-        epsilon = (
-            spread / 10 if self.epsilon == "scale" else float(self.epsilon)
-        )
+        is_scaled = self.epsilon == "scale"
+        epsilon = spread / 10 if is_scaled else float(self.epsilon)
         # A shift of y moves only b, and a change of its unit multiplies C, ε,
         # α and b alike. So the solver can always work on a standard target.
         problem = regression_problem(
             self._matrix(X), (y - level) / spread, C / spread, epsilon / spread
         )
-        found, converged, w = self._solve(problem, self.verbose)
+        settings = self.solver, self.tol, self.max_iter, self.verbose
+        found, converged, w = solve_fully(problem, *settings)
         solution = found._replace(
             alpha=found.alpha / problem.C * C,  # so that a bound stays exact
             b=found.b * spread + level,

@@ -22,9 +22,9 @@ from contextlib import suppress
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._linalg import cholesky_in_place, cholesky_solve, triangle
 from primer_lib._typing import Floats
-from primer_lib._validation import number
 from primer_lib.svm._dual import DualProblem, constant_suffices
 from primer_lib.svm._matrices import NOT_SEMIDEFINITE
 
@@ -52,7 +52,7 @@ def newton_steps(
 ) -> Iterator[tuple[Floats, Floats]]:
     """Yield those α, each with its model: any weights w, and then b."""
     _, y, C, p = problem
-    number("C", C, "(0, inf)")
+    valid.number("C", C, "(0, inf)")
     n, model = len(y), np.zeros(system.n_weights + 1)
     # An optimum at α = 0 would set no scale to measure the gap against.
     if constant_suffices(problem):

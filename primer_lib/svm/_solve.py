@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._sklearn import ConvergenceWarning
 from primer_lib._training import Step, progress
 from primer_lib._typing import Floats
-from primer_lib._validation import choice, integer, number, warn
+from primer_lib._validation import warn
 from primer_lib.svm._dual import (
     DualProblem,
     ascent_steps,
@@ -86,13 +87,13 @@ def solve(
 
     Args:
         problem: The problem, with a finite C.
-        solver: "smo", "interior-point", "ascent" or "auto". That takes SMO,
-            and the interior-point method if SMO stalls. It starts with the
-            latter for the linear kernel of `SVC` or `SVR` on over 200
-            multipliers and up to 200 features. Up to 200 multipliers, it does
-            so if C times the largest Kᵢᵢ is above 1,000, and either way its
-            answer is exact. Past 4,000 multipliers ascent is refused, and the
-            interior-point method needs a K of low rank. If no solver comes
+        solver: "smo", "interior-point", "ascent" or "auto". That tries SMO,
+            and turns to the interior-point method if SMO stalls, as it would
+            on a small problem whose C times Kᵢᵢ passes 1,000. Up to 200
+            multipliers the answer is exact. Above that, the linear kernel of
+            `SVC` or `SVR`, on up to 200 features, goes straight to the
+            interior-point method. Past 4,000 multipliers ascent is refused, and
+            the interior-point method needs a K of low rank. If no solver comes
             near the optimum there, "auto" raises an error, unless `max_iter`
             is given.
         tol: SMO stops when the KKT conditions hold to within this, or
@@ -109,20 +110,27 @@ def solve_fully(
     problem: DualProblem, solver: str, tol: float, max_iter: int, verbose: int
 ) -> Outcome:
     """Do the work of `solve`, and keep what an estimator needs besides."""
-    choice("solver", solver, SOLVERS)
-    number("C", problem.C, "(0, inf)")
-    number("tol", tol, "(0, inf)")
-    integer("max_iter", max_iter, at_least=-1)
+    valid.choice("solver", solver, SOLVERS)
+    valid.number("C", problem.C, "(0, inf)")
+    valid.number("tol", tol, "(0, inf)")
+    valid.integer("max_iter", max_iter, at_least=-1)
     n = len(problem.y)
     if solver == "ascent" and n > LARGEST_DENSE:
         raise ValueError(
             f"The ascent solver takes at most {LARGEST_DENSE:,} multipliers, "
             f"and this problem has {n:,}. Use solver='smo'."
         )
+    outcome: Outcome | None
     if solver != "auto":
         outcome = _run(problem, solver, tol, max_iter, verbose)
     else:
-        outcome = _run_best(problem, tol, max_iter, verbose)
+        outcome = _try_smo(problem, tol, max_iter, verbose)
+        with suppress(np.linalg.LinAlgError):
+            outcome = outcome or _run(
+                problem, "interior-point", tol, max_iter, verbose
+            )
+        # SMO takes any K, even one that is not positive semidefinite.
+        outcome = outcome or _run(problem, "smo", tol, max_iter, verbose)
     solution, converged, _ = outcome
     if _curves_upwards(problem.K):
         warn(
@@ -160,53 +168,39 @@ def _curves_upwards(K: KernelMatrix) -> bool:
     return False
 
 
-def _run_best(
+def _try_smo(
     problem: DualProblem, tol: float, max_iter: int, verbose: int
-) -> Outcome:
-    n = len(problem.y)
-    X = plane_rows(problem.K)
-    equations = n if X is None else min(X.shape)  # in each Newton step
-    if n <= SMALL_PROBLEM:
-        if exact := _run_smo_exactly(problem, max_iter, verbose):
-            return exact
-    elif equations > SMALL_PROBLEM:
-        if max_iter != -1:
-            return _run(problem, "smo", tol, max_iter, verbose)
+) -> Outcome | None:
+    """Return SMO's answer, or None if Newton's method is the quicker way."""
+    K, y, C, p = problem
+    n, X = len(y), plane_rows(K)
+    if n > SMALL_PROBLEM:
+        equations = n if X is None else min(X.shape)  # in each Newton step
+        if equations <= SMALL_PROBLEM:
+            return None
         # By then, the interior-point method would have finished.
         patience = equations**2 // 50 if equations <= LARGEST_DENSE else 10 * n
-        outcome = _run(problem, "smo", tol, patience, verbose)
-        if outcome.converged:
-            return outcome
-    with suppress(np.linalg.LinAlgError):  # SMO takes any K
-        return _run(problem, "interior-point", tol, max_iter, verbose)
-    return _run(problem, "smo", tol, max_iter, verbose)
-
-
-def _run_smo_exactly(
-    problem: DualProblem, max_iter: int, verbose: int
-) -> Outcome | None:
-    """Return the optimum if SMO soon finds which rows are free, or None."""
-    K, y, C, p = problem
+        limit = patience if max_iter == -1 else max_iter
+        outcome = _run(problem, "smo", tol, limit, verbose)
+        return outcome if outcome.converged or max_iter != -1 else None
     if C * K.diagonal().max() > LARGEST_QUICK_PRICE:
         return None
-    unit, patience = np.abs(p).max(), 5 * len(y)
-    limit = patience if max_iter == -1 else min(patience, max_iter)
+    # A small problem is solved exactly. SMO finds which rows are free, and
+    # linear equations then put those on their margins.
+    unit, limit = np.abs(p).max(), 5 * n if max_iter == -1 else max_iter
     steps = smo_steps(problem, 1e-5 * unit)
-    alpha, n_iter, _ = _last(steps, np.zeros(len(y)), limit, verbose)
-    # With the free rows known, linear equations put them on their margins.
+    alpha, n_iter, _ = _last(steps, np.zeros(n), min(limit, 5 * n), verbose)
     b = np.array([offset(problem, alpha)])
-    with suppress(np.linalg.LinAlgError):
+    try:
         alpha, _ = on_margins(problem, KernelSystem(problem), alpha, b)
-        is_balanced = abs(alpha @ y) <= 1e-12 * alpha.sum()
-        # Copies of a row can all be free. A plane needs only d + 1 of them.
-        X, n_free = plane_rows(K), np.sum((alpha > 0) & (alpha < C))
-        is_sparse = X is None or n_free <= X.shape[1] + 1
-        if (
-            is_balanced
-            and is_sparse
-            and largest_lead(problem, alpha) <= 1e-11 * unit
-        ):
-            return Outcome(_solution(problem, alpha, n_iter, "smo"), True, None)
+    except np.linalg.LinAlgError:
+        return None
+    is_balanced = abs(alpha @ y) <= 1e-12 * alpha.sum()
+    is_exact = is_balanced and largest_lead(problem, alpha) <= 1e-11 * unit
+    # Copies of a row can all be free. A plane needs only d + 1 of them.
+    most_free = n if X is None else X.shape[1] + 1
+    if is_exact and np.sum((alpha > 0) & (alpha < C)) <= most_free:
+        return Outcome(_solution(problem, alpha, n_iter, "smo"), True, None)
     return None
 
 

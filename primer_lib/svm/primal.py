@@ -9,16 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._extras import require_extra
 from primer_lib._sklearn import ConvergenceWarning
 from primer_lib._typing import Floats
-from primer_lib._validation import (
-    both_signs,
-    checked,
-    require_same_length,
-    table,
-    warn,
-)
+from primer_lib._validation import checked, warn
 from primer_lib.svm._dual import project
 
 require_extra("torch", __name__, "torch")
@@ -156,9 +151,9 @@ class PrimalSolution(NamedTuple):
 
 
 @checked(
-    lambda X, y, **_: require_same_length(X, y),
-    X=table,
-    y=both_signs,
+    lambda X, y, **_: valid.require_same_length(X, y),
+    X=valid.table,
+    y=valid.both_signs,
     C="(0, inf)",
     loss=["hinge", "squared_hinge"],
     tol="(0, inf)",

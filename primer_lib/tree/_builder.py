@@ -26,15 +26,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from primer_lib import _validation as valid
 from primer_lib._numerics import row_chunks
 from primer_lib._typing import Booleans, Floats, Integers, Seed
-from primer_lib._validation import (
-    choice,
-    integer,
-    number,
-    parameter,
-    random_generator,
-)
+from primer_lib._validation import parameter, random_generator
 from primer_lib.tree._structure import (
     LEAF,
     UNDEFINED,
@@ -53,11 +48,11 @@ CUTS_AT_ONCE = 2**14
 
 def _feature_count(name: str, value: Any) -> None:
     if isinstance(value, str):
-        choice(name, value, ("sqrt", "log2", None))
+        valid.choice(name, value, ("sqrt", "log2", None))
     elif isinstance(value, Integral):
-        integer(name, value)
+        valid.integer(name, value)
     else:
-        number(name, value, "(0, 1]")
+        valid.number(name, value, "(0, 1]")
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._typing import ArrayLike, Floats, Integers
-from primer_lib._validation import checked, not_negative
+from primer_lib._validation import checked
 
 LEAF = -1  # what a leaf has for children
 UNDEFINED = -2  # what a leaf has for a feature and a threshold
@@ -15,7 +16,7 @@ _NO_PARENT = -1
 
 
 def _class_counts(name: str, values: ArrayLike) -> Floats:
-    counts = not_negative(name, values)
+    counts = valid.not_negative(name, values)
     if counts.ndim == 0 or not counts.any(axis=-1).all():
         raise ValueError(
             f"{name} must hold a number for each class, and not all 0: a node "

@@ -155,9 +155,7 @@ def decide(
         word, role = declared.get(name), role_of.get(name_key(name))
         kind = _NOTATIONS.get(word or "", word) or kind_of(cells[name], role)
         if role:
-            choice(
-                f"The kind of the {role} {name!r}", kind, _SUITABLE[role]
-            )
+            choice(f"The kind of the {role} {name!r}", kind, _SUITABLE[role])
         notation = word if word in _NOTATIONS else notations.get(name)
         columns[name] = Column(kind, word, notation or cells[name].notation)
         if kind == "identifier" and not word:
