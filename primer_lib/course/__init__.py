@@ -1,16 +1,16 @@
-"""What the chapters teach with: figures, controls, source and exercises."""
+"""What the chapters teach with: figures, controls, source and exercises.
 
-# ruff: noqa: E402
+`explore`, `show`, `panels` and `show_source` need the 'notebooks' extra. The
+rest needs NumPy alone.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
 from primer_lib._extras import require_extra
-
-require_extra("notebooks", __name__, "IPython", "ipywidgets", "matplotlib")
-
 from primer_lib.course._checking import Verdict, check
 from primer_lib.course._claims import prose_check, stated
 from primer_lib.course._controls import Choice, Slider, Steps
-from primer_lib.course._display import explore, show
-from primer_lib.course._source import show_source
-from primer_lib.course._style import panels
 
 __all__ = [
     "Choice",
@@ -25,3 +25,34 @@ __all__ = [
     "show_source",
     "stated",
 ]
+
+# These load when first asked for, so that the rest works without their extra.
+_LAZY_HOMES = {
+    "explore": "_display",
+    "panels": "_style",
+    "show": "_display",
+    "show_source": "_source",
+}
+
+if TYPE_CHECKING:
+    from primer_lib.course._display import explore, show
+    from primer_lib.course._source import show_source
+    from primer_lib.course._style import panels
+else:
+    # Hidden from mypy, which would otherwise accept any misspelt name.
+    def __getattr__(name: str) -> Any:
+        if name not in _LAZY_HOMES:
+            raise AttributeError(
+                f"module {__name__!r} has no attribute {name!r}"
+            )
+        _require_notebooks(f"{__name__}.{name}")
+        home = importlib.import_module(f"{__name__}.{_LAZY_HOMES[name]}")
+        return getattr(home, name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_LAZY_HOMES]
+
+
+def _require_notebooks(purpose: str) -> None:
+    require_extra("notebooks", purpose, "IPython", "ipywidgets", "matplotlib")

@@ -1,5 +1,10 @@
 """The book's colours, and the drawings that several chapters need."""
 
+# ruff: noqa: E402
+from primer_lib.course import _require_notebooks
+
+_require_notebooks(__name__)
+
 from collections.abc import Callable, Sequence
 from typing import Any
 

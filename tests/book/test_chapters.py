@@ -2,35 +2,18 @@
 
 import ast
 import re
-from pathlib import Path
 
-import jupytext
-import pytest
+from book.chapters import (
+    CHAPTERS,
+    NOTEBOOKS,
+    each,
+    pasted_solutions,
+    printed_solutions,
+    sources,
+)
 
 from primer_lib.course import _checking
 from primer_lib.course._exercise import all_exercises, find_exercise
-from tools.format_chapters import LISTING
-
-BOOK = Path(__file__).parents[2] / "book"
-NOTEBOOKS = [
-    page
-    for page in sorted([*BOOK.glob("*.md"), *BOOK.glob("[!._]*/*.md")])
-    if "```{code-cell}" in page.read_text("utf8")
-]
-CHAPTERS = [page for page in NOTEBOOKS if page.parent != BOOK]
-
-
-def each(pages):
-    return pytest.mark.parametrize("page", pages, ids=lambda page: page.stem)
-
-
-def sources(page, kind, tag=None):
-    return [
-        cell.source
-        for cell in jupytext.read(page, fmt="md:myst").cells
-        if cell.cell_type == kind
-        and (tag is None or tag in cell.metadata.get("tags", []))
-    ]
 
 
 def calls(page, name):
@@ -40,12 +23,6 @@ def calls(page, name):
         for node in ast.walk(tree)
         if isinstance(node, ast.Call) and ast.unparse(node.func) == name
     ]
-
-
-def printed_solutions(page):
-    prose = "\n".join(sources(page, "markdown"))
-    boxes = re.findall(r"^````\{solution\}.*?^````$", prose, re.M | re.S)
-    return [code for box in boxes for code in LISTING.findall(box)]
 
 
 def verdicts(page, cells):
@@ -126,13 +103,7 @@ def test_only_the_readers_cell_defines_or_checks_an_answer(page):
 
 @each(CHAPTERS)
 def test_printed_solutions_pass(page):
-    stubs = sources(page, "code", "exercise")
-    # As a reader would, who pastes the solution above the stub's `check`.
-    pasted = [
-        solution + stub[stub.rindex("\ncheck(") :]
-        for stub, solution in zip(stubs, printed_solutions(page), strict=True)
-    ]
-    solutions = verdicts(page, pasted)
+    solutions = verdicts(page, pasted_solutions(page))
     assert solutions.keys() == stub_verdicts(page).keys()
     for verdict in solutions.values():
         assert verdict.status == "correct", verdict.message

@@ -18,6 +18,12 @@ from primer_lib.svm import SVC
 penguins = load_penguins()
 print(SVC().fit(penguins.data, penguins.target).classes_)
 """
+ANSWER = """
+import numpy as np
+from primer_lib.course import check
+
+check("fit_line", lambda x, y: np.polyfit(x, y, 1))
+"""
 
 
 class Environment:
@@ -63,7 +69,8 @@ def test_the_library_alone_works_and_names_the_extras(wheel, tmp_path):
     refusal = alone.run("primer", "notebooks", "course", fails=True)
     assert "'notebooks' extra" in refusal
     assert "Traceback" not in refusal
-    figures = "import primer_lib.course"
+    assert "Correct" in alone.run("python", "-c", ANSWER)
+    figures = "from primer_lib.course import explore"
     assert "'notebooks' extra" in alone.run("python", "-c", figures, fails=True)
     primal = "import primer_lib.svm.primal"
     assert "'torch' extra" in alone.run("python", "-c", primal, fails=True)

@@ -1,5 +1,10 @@
 """Read a table, set it out for learning, draw it, and answer a new one."""
 
+# ruff: noqa: E402
+from primer_lib.course import _require_notebooks
+
+_require_notebooks(__name__)
+
 from primer_lib.course.tables._drawing import (
     draw_columns,
     draw_histogram,

@@ -1,0 +1,45 @@
+"""Find the pages that have cells, and read their parts."""
+
+import re
+from pathlib import Path
+
+import jupytext
+import pytest
+
+from tools.format_chapters import LISTING
+
+BOOK = Path(__file__).parents[2] / "book"
+NOTEBOOKS = [
+    page
+    for page in sorted([*BOOK.glob("*.md"), *BOOK.glob("[!._]*/*.md")])
+    if "```{code-cell}" in page.read_text("utf8")
+]
+CHAPTERS = [page for page in NOTEBOOKS if page.parent != BOOK]
+
+
+def each(pages):
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.stem)
+
+
+def sources(page, kind, tag=None):
+    return [
+        cell.source
+        for cell in jupytext.read(page, fmt="md:myst").cells
+        if cell.cell_type == kind
+        and (tag is None or tag in cell.metadata.get("tags", []))
+    ]
+
+
+def printed_solutions(page):
+    prose = "\n".join(sources(page, "markdown"))
+    boxes = re.findall(r"^````\{solution\}.*?^````$", prose, re.M | re.S)
+    return [code for box in boxes for code in LISTING.findall(box)]
+
+
+def pasted_solutions(page):
+    """Return each solution above its stub's `check`, as a reader puts it."""
+    stubs = sources(page, "code", "exercise")
+    return [
+        solution + stub[stub.rindex("\ncheck(") :]
+        for stub, solution in zip(stubs, printed_solutions(page), strict=True)
+    ]

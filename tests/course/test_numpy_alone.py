@@ -1,0 +1,136 @@
+"""`check` marks answers where NumPy is the only package, as in a browser."""
+
+import ast
+import json
+import sys
+
+import pytest
+from book.chapters import CHAPTERS, each, pasted_solutions, sources
+from numpy_alone import BLOCKED, run_on_numpy_alone
+
+import primer_lib.course
+from primer_lib.course._checking import PLANTED_BUG
+from primer_lib.course._exercise import all_exercises, find_exercise
+
+DRAWING = ("explore", "panels", "show", "show_source")
+PYTORCH = ("torch", "primer_lib.svm.primal")
+MARK = """
+import contextlib, io, json
+import numpy as np
+from primer_lib.course import check
+
+def report(name, function):
+    with contextlib.redirect_stdout(io.StringIO()):
+        verdict = check(name, function)
+    print(json.dumps(vars(verdict)))
+
+for cell in {cells!r}:
+    namespace = dict(np=np, check=report)
+    exec({imports!r}, namespace)
+    exec(cell, namespace)
+"""
+
+
+def within(module, packages):
+    return any(f"{module}.".startswith(f"{package}.") for package in packages)
+
+
+def first_imports(page):
+    """Yield (name, its module, a statement that imports only that name)."""
+    for node in ast.parse(sources(page, "code")[0]).body:
+        for alias in node.names:
+            name = alias.asname or alias.name.partition(".")[0]
+            if isinstance(node, ast.Import):
+                yield name, alias.name, f"import {ast.unparse(alias)}"
+            else:
+                statement = f"from {node.module} import {ast.unparse(alias)}"
+                yield name, f"{node.module}.{alias.name}", statement
+
+
+def imports_without_extras(page):
+    return "\n".join(
+        statement
+        for _, module, statement in first_imports(page)
+        if within(module, [*sys.stdlib_module_names, "primer_lib"])
+        and not within(module, [*PYTORCH, "primer_lib.course"])
+    )
+
+
+def exercises_without_torch(page):
+    """Return {name: (stub, solution)} for those that use no name of PyTorch."""
+    torch_names = {
+        name
+        for name, module, _ in first_imports(page)
+        if within(module, PYTORCH)
+    }
+    stubs = sources(page, "code", "exercise")
+    found = {}
+    for cells in zip(stubs, pasted_solutions(page), strict=True):
+        tree = ast.parse("\n".join(cells))
+        used = {n.id for n in ast.walk(tree) if isinstance(n, ast.Name)}
+        if not used & torch_names:
+            found[tree.body[-1].value.args[0].value] = cells
+    return found
+
+
+@pytest.mark.parametrize("package", BLOCKED)
+def test_the_package_is_out_of_reach(package):
+    with pytest.raises(AssertionError, match=f"No module named '{package}'"):
+        run_on_numpy_alone(f"import {package}")
+
+
+def test_only_the_exercises_on_autograd_need_torch():
+    marked = {
+        name for page in CHAPTERS for name in exercises_without_torch(page)
+    }
+    assert all_exercises().keys() - marked == {
+        "autograd_steps",
+        "fit_any_size",
+        "logistic_autograd",
+    }
+
+
+@each(CHAPTERS)
+def test_solutions_and_stubs_are_marked(page):
+    exercises = exercises_without_torch(page)
+    assert exercises
+    cells = [cell for pair in exercises.values() for cell in pair]
+    script = MARK.format(cells=cells, imports=imports_without_extras(page))
+    verdicts = list(map(json.loads, run_on_numpy_alone(script).splitlines()))
+    for name, stub, solution in zip(
+        exercises, verdicts[::2], verdicts[1::2], strict=True
+    ):
+        assert solution["status"] == "correct", solution["message"]
+        if find_exercise(name).planted_bug:
+            assert stub["mistake"] == PLANTED_BUG, stub["message"]
+        else:
+            assert stub["status"] == "not attempted", stub["message"]
+
+
+def test_all_that_does_not_draw_works():
+    names = sorted({*primer_lib.course.__all__} - {*DRAWING})
+    script = f"""
+from primer_lib.course import {", ".join(names)}
+
+Slider("n", [1, 2]), Choice("kind", ["a", "b"]), Steps("step", range(3))
+stated(18.66, "18.7")
+print(isinstance(check("fit_line", lambda x, y: 1 / 0), Verdict))
+"""
+    printed = run_on_numpy_alone(script)
+    assert "ZeroDivisionError" in printed
+    assert printed.endswith("True\n")
+
+
+@pytest.mark.parametrize("name", [*DRAWING, "plots", "tables"])
+def test_what_draws_names_its_extra(name):
+    message = rf"primer_lib\.course\.{name} needs .* 'notebooks' extra"
+    with pytest.raises(AssertionError, match=message):
+        run_on_numpy_alone(f"from primer_lib.course import {name}")
+
+
+def test_names_that_load_late_are_listed_like_the_others():
+    # The API reference finds a module's members by `dir`.
+    for name in primer_lib.course.__all__:
+        assert name in dir(primer_lib.course)
+        assert getattr(primer_lib.course, name).__name__ == name
+    assert not hasattr(primer_lib.course, "explor")
