@@ -1,10 +1,12 @@
-"""The build and nbval fail when they should, on a one-page copy of the book."""
+"""The build and nbval fail when they should, on a small copy of the book."""
 
+import ast
 import os
 import re
 import shutil
 import subprocess
 import sys
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
@@ -39,6 +41,25 @@ from ipywidgets import SelectionSlider
 (slider,) = [w for w in _instances.values() if isinstance(w, SelectionSlider)]
 slider.index = {}
 """
+TWO_PAGES = """
+format: jb-book
+root: book/one
+parts:
+- chapters:
+  - file: book/two
+"""
+EXERCISE = """
+from primer_lib.course._exercise import Exercise
+
+EXERCISES = [Exercise({name!r}, lambda: {answer}, [()])]
+"""
+ATTEMPT = """
+from primer_lib.course import check
+
+with open("runs.log", "a") as log:
+    print({name!r}, file=log)
+check({name!r}, lambda: 1)
+"""
 
 
 @pytest.fixture
@@ -51,9 +72,9 @@ def project(tmp_path):
     return tmp_path
 
 
-def write_page(project, *cells):
+def write_page(project, *cells, name="page"):
     body = "".join(f"\n```{{code-cell}}\n{cell}\n```\n" for cell in cells)
-    (project / "book/page.md").write_text(HEADER + body)
+    (project / f"book/{name}.md").write_text(HEADER + body)
 
 
 def run(project, program, *arguments):
@@ -108,3 +129,52 @@ def test_an_edit_to_the_library_reaches_the_site(project):
         assert result.returncode == 0, result.stdout
         assert word in page.read_text("utf8")
     assert "aardvark" not in page.read_text("utf8")
+
+
+def test_an_edit_to_an_exercise_runs_its_page_alone(project):
+    (project / "_toc.yml").write_text(TWO_PAGES)
+    log = project / "book/runs.log"
+
+    def set_answer(name, answer):
+        module = project / f"primer_lib/course/exercises/{name}.py"
+        module.write_text(EXERCISE.format(name=name, answer=answer))
+
+    def pages_run(*, fails=False):
+        log.write_text("")
+        result = build(project)
+        assert (result.returncode != 0) == fails, result.stdout
+        return set(log.read_text().split())
+
+    def shown(name):
+        return (project / f"_build/html/book/{name}.html").read_text("utf8")
+
+    for name in ("one", "two"):
+        write_page(project, ATTEMPT.format(name=name), name=name)
+        set_answer(name, "1")
+    assert pages_run() == {"one", "two"}
+    assert "Correct on all" in shown("two")
+
+    set_answer("two", "1 + 1")
+    assert pages_run() == {"two"}
+    assert "Correct on all" in shown("one")
+    assert "Not yet" in shown("two")
+
+    # The last good output must not stand in for a run that fails.
+    set_answer("two", "1 +")
+    assert pages_run(fails=True) == {"two"}
+
+
+def test_what_the_extension_imports_is_pinned():
+    imported = {
+        (getattr(node, "module", None) or alias.name).partition(".")[0]
+        for path in (ROOT / "book/_ext").rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.Import | ast.ImportFrom)
+        and not getattr(node, "level", 0)
+        for alias in node.names
+    } - {"primer_lib", *sys.stdlib_module_names}
+    providers = packages_distributions()
+    needed = {providers[name][0].lower().replace("_", "-") for name in imported}
+    requirements = (ROOT / "requirements.txt").read_text("utf8")
+    assert "sphinx" in needed
+    assert needed <= set(re.findall(r"(?m)^(\S+)==", requirements))

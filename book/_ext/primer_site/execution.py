@@ -1,6 +1,5 @@
 """Run the chapters side by side, and never reuse output that is stale."""
 
-import hashlib
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -19,23 +18,15 @@ from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
 
+from .cache_keys import CacheKeys
+
 logger = logging.getLogger(__name__)
-
-
-def library_digest(root: Path) -> str:
-    """Hash what output depends on apart from the cells: code, data, pins."""
-    digest = hashlib.sha256()
-    for path in sorted([*root.glob("primer_lib/**/*"), *root.glob("*.txt")]):
-        if path.is_file() and "__pycache__" not in path.parts:
-            digest.update(path.relative_to(root).as_posix().encode())
-            digest.update(path.read_bytes())
-    return digest.hexdigest()[:12]
 
 
 def choose_cache(app: Sphinx, config: Config) -> None:
     """Key the cache on the library too: by itself it hashes only cells."""
     caches = Path(app.outdir).parent / ".executed"
-    current = caches / library_digest(Path(app.srcdir))
+    current = caches / CacheKeys(Path(app.srcdir)).library
     for cache in caches.glob("*"):
         if cache != current:
             shutil.rmtree(cache)
@@ -47,12 +38,21 @@ def every_page(app: Sphinx, env: BuildEnvironment, *_: set[str]) -> set[str]:
     return env.found_docs
 
 
-def is_cached(cache: JupyterCacheAbstract, notebook: NotebookNode) -> bool:
+def keep_if_fresh(
+    cache: JupyterCacheAbstract, notebook: NotebookNode, exercises: str
+) -> bool:
+    """Whether the cache has output that was made with these exercises.
+
+    Other output is removed, or MyST-NB would show it if the new run failed.
+    """
     try:
-        cache.match_cache_notebook(notebook)
+        record = cache.match_cache_notebook(notebook)
     except KeyError:
         return False
-    return True
+    if record.data.get("exercises") == exercises:
+        return True
+    cache.remove_cache(record.pk)
+    return False
 
 
 def fill_cache(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
@@ -61,12 +61,16 @@ def fill_cache(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
     One that fails is left out, for MyST-NB to run again and report.
     """
     cache = get_cache(app.config.nb_execution_cache_path)
-    pending = {}
+    keys = CacheKeys(Path(app.srcdir))
+    pending, exercises = {}, {}
     for path in (Path(env.doc2path(page)) for page in pages):
         text = path.read_text("utf8")
         if is_myst_markdown_notebook(text):
             notebook = read_myst_markdown_notebook(text)
-            if not is_cached(cache, notebook):
+            exercises[path] = keys.exercises(
+                c.source for c in notebook.cells if c.cell_type == "code"
+            )
+            if not keep_if_fresh(cache, notebook, exercises[path]):
                 pending[path] = notebook
 
     def run(path: Path) -> ExecutionResult:
@@ -81,7 +85,8 @@ def fill_cache(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
         for path, result in zip(pending, pool.map(run, pending), strict=True):
             if result.err is None:
                 logger.info("Ran %s in %.0f s", path.name, result.time)
-                bundle = CacheBundleIn(result.nb, str(path))
+                data = {"exercises": exercises[path]}
+                bundle = CacheBundleIn(result.nb, str(path), data=data)
                 cache.cache_notebook_bundle(
                     bundle, check_validity=False, overwrite=True
                 )
