@@ -1,12 +1,16 @@
 """Hold the numbers in the book's prose to what its cells compute."""
 
 import os
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
 
 NOTE = "The text describes the original settings, so your results differ."
+NUMBER = re.compile(
+    r"(-?(?:\d+(?:,\d+)*(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?)(%?)"
+)
 
 
 @contextmanager
@@ -34,10 +38,15 @@ def stated(value: float, text: str) -> None:
     Args:
         value: What the chapter computed.
         text: The number as written: "18.7", "-0.0076", "2,000", "69%" or
-            "2.4e19". Its last digit sets the tolerance.
+            "2.4e19". Its last digit sets the tolerance. The words beside it
+            may come too, as in "11 updates", to say which 11 is meant.
     """
-    written = Decimal(text.removesuffix("%").replace(",", ""))
-    computed = float(value) * (100 if text.endswith("%") else 1)
+    numbers = NUMBER.findall(text)
+    if len(numbers) != 1:
+        raise ValueError(f"text must hold exactly one number; got {text!r}.")
+    digits, percent = numbers[0]
+    written = Decimal(digits.replace(",", ""))
+    computed = float(value) * (100 if percent else 1)
     last_digit = 10.0 ** int(written.as_tuple().exponent)
     # A value exactly between two roundings may be written as either.
     if not abs(computed - float(written)) <= 0.500001 * last_digit:

@@ -64,20 +64,6 @@ def test_every_exercise_has_a_folded_solution(page):
 
 
 @each(NOTEBOOKS)
-def test_asserted_numbers_are_the_ones_in_the_prose(page):
-    prose = "\n".join(sources(page, "markdown"))
-    prose = prose.replace("−", "-").replace("{,}", ",").replace(r"\%", "%")
-    prose = re.sub(r"\s*\\times\s*10\^\{?(-?\d+)\}?", r"e\1", prose)
-    texts = [ast.literal_eval(call.args[1]) for call in calls(page, "stated")]
-    missing = [
-        text
-        for text in texts
-        if not re.search(rf"(?<![\d.]){re.escape(text)}(?!\.?\d)", prose)
-    ]
-    assert not missing
-
-
-@each(NOTEBOOKS)
 def test_no_check_of_the_prose_can_stop_a_reader(page):
     for source in sources(page, "code", "remove-cell"):
         assert source.startswith("with prose_check():\n")

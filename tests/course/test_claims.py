@@ -14,12 +14,23 @@ from primer_lib.course._claims import NOTE
         ("69%", 0.6926, 69),
         ("4.9e9", 4.86e9, 4.84e9),
         ("1", 1, float("nan")),
+        ("1.5e-3", 0.00154, 0.00156),
+        ("11 updates", 11.4, 11.6),
+        ("cross-entropy 15", 15, -15),
+        ("b = -0.4, so", -0.39, 0.4),
+        ("7% of a class", 0.07, 7),
     ],
 )
 def test_the_last_digit_sets_the_tolerance(text, near, too_far):
     stated(near, text)
     with pytest.raises(AssertionError, match="The text says"):
         stated(too_far, text)
+
+
+@pytest.mark.parametrize("text", ["twelve", "12 of the 24", "12, 24", "1.2.3"])
+def test_the_text_must_hold_one_number(text):
+    with pytest.raises(ValueError, match="exactly one number"):
+        stated(12, text)
 
 
 @pytest.mark.parametrize(
