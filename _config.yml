@@ -32,7 +32,7 @@ sphinx:
       members: true
       # Ours from private base classes too, but not scikit-learn's plumbing.
       inherited-members: BaseEstimator, TransformerMixin, _SetOutputMixin,
-        _MetadataRequester, OneToOneFeatureMixin, tuple
+        _MetadataRequester, tuple
       exclude-members: set_fit_request, set_predict_request, set_score_request
     autodoc_member_order: bysource
     autodoc_typehints: none

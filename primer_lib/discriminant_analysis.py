@@ -9,8 +9,9 @@ from primer_lib._base import LogOddsClassifier
 from primer_lib._linalg import CUTOFF, column_scales, triangle
 from primer_lib._numerics import centre, flat_if_single, linear_scores
 from primer_lib._typing import ArrayLike, Floats, Integers
+from primer_lib._validation import checked
 
-__all__ = ["LinearDiscriminantAnalysis"]
+__all__ = ["LinearDiscriminantAnalysis", "discriminants"]
 
 # A spread of 0 is replaced by this share of the gap between two classes. Much
 # less, and the other directions would be lost in the scores' rounding error.
@@ -18,6 +19,7 @@ _SHARPNESS = 1e-3
 _LEAST_GAP = 1e-7
 
 
+@checked(means="K d", B="d r", priors="K")
 def discriminants(
     means: Floats, B: Floats, priors: Floats
 ) -> tuple[Floats, Floats]:

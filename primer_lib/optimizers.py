@@ -246,6 +246,7 @@ def minibatches(
     return [order[start : start + batch_size] for start in starts]
 
 
+@checked(w="...", memory="1, 2, ...")
 def lbfgs_steps(
     objective: Callable[[Floats], tuple[float, Floats]],
     w: Floats,

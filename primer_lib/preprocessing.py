@@ -12,9 +12,9 @@ from primer_lib import _validation as valid
 from primer_lib._base import Transformer
 from primer_lib._numerics import ROUNDING, mean_and_deviation
 from primer_lib._typing import ArrayLike, Floats, Integers, Labels
-from primer_lib._validation import parameter
+from primer_lib._validation import checked, parameter
 
-__all__ = ["PolynomialFeatures", "StandardScaler"]
+__all__ = ["PolynomialFeatures", "StandardScaler", "monomials"]
 
 _MAX_DEGREE = 1_000
 _MAX_COLUMNS = 100_000
@@ -85,6 +85,7 @@ class StandardScaler(Transformer):
         return mu, sigma
 
 
+@checked(X="n d")
 def monomials(X: Floats, products: list[tuple[int, ...]]) -> Floats:
     """Return a column for each product of the columns of X: shape (n, p).
 

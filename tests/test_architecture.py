@@ -134,3 +134,10 @@ def test_importing_the_algorithms_loads_nothing_heavy():
     loaded = set(run.stdout.split())
     assert "primer_lib.linear_model" in loaded
     assert not loaded & {"torch", *TEACHING_ONLY}
+
+
+def test_growth_is_a_decision():
+    """Raise these only for a new idea, never for another layer."""
+    texts = [(PACKAGE.parent / path).read_text("utf8") for path in SOURCES]
+    assert len(texts) <= 60
+    assert sum(len(text.splitlines()) for text in texts) <= 13_400

@@ -1,10 +1,16 @@
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.special
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import feature_selection as reference
 
-from primer_lib.feature_selection import SelectKBest, f_classif, f_regression
+from primer_lib.feature_selection import (
+    SelectKBest,
+    _f_tail,
+    f_classif,
+    f_regression,
+)
 
 SCORERS = pytest.mark.parametrize("scorer", [f_classif, f_regression])
 
@@ -83,3 +89,11 @@ def test_unusable_scores_are_refused(scores):
 def test_labels_that_cannot_be_compared_are_refused(y, cause):
     with pytest.raises(ValueError, match=cause):
         f_classif([[0], [1], [2]], y)
+
+
+@pytest.mark.parametrize("m", [1, 2, 9, 1_000])
+@pytest.mark.parametrize("n", [1, 5, 100, 10**4, 10**7])
+def test_the_tail_of_the_f_distribution_is_scipys(m, n):
+    F = np.array([0, *np.geomspace(1e-6, 1e6, 200), np.inf])
+    expected = scipy.special.fdtrc(m, n, F)
+    assert_allclose(_f_tail(m, n, F), expected, rtol=1e-6, atol=1e-250)

@@ -2,6 +2,7 @@
 
 import inspect
 import itertools
+import sys
 import textwrap
 from typing import Any
 
@@ -26,5 +27,14 @@ def show_source(*definitions: Any) -> None:
 def _home(definition: Any) -> str:
     """Return the public module that holds a definition, and its class."""
     module = definition.__module__.split("._")[0]
+    if module == "primer_lib":  # a shared file, whose names a module offers
+        name = definition.__qualname__.split(".")[0]
+        offering = (
+            public
+            for public, loaded in sorted(sys.modules.items())
+            if public.startswith("primer_lib.")
+            and name in getattr(loaded, "__all__", ())
+        )
+        module = next(offering, module)
     classes = definition.__qualname__.split(".")[:-1]
     return ".".join([module, *classes])

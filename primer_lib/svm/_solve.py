@@ -42,7 +42,7 @@ SOLVERS = ("auto", "smo", "interior-point", "ascent")
 SMALL_PROBLEM = 200
 LARGEST_DENSE = 4_000
 # An SMO step moves α by about 1/K, so it needs more of them as C·K grows.
-LARGEST_QUICK_PRICE = 1_000
+LARGEST_QUICK_PRICE = 10_000
 
 
 class DualSolution(NamedTuple):
@@ -89,7 +89,7 @@ def solve(
         problem: The problem, with a finite C.
         solver: "smo", "interior-point", "ascent" or "auto". That tries SMO,
             and turns to the interior-point method if SMO stalls, as it would
-            on a small problem whose C times Kᵢᵢ passes 1,000. Up to 200
+            on a small problem whose C times Kᵢᵢ passes 10⁴. Up to 200
             multipliers the answer is exact. Above that, the linear kernel of
             `SVC` or `SVR`, on up to 200 features, goes straight to the
             interior-point method. Past 4,000 multipliers ascent is refused, and
@@ -187,9 +187,10 @@ def _try_smo(
         return None
     # A small problem is solved exactly. SMO finds which rows are free, and
     # linear equations then put those on their margins.
-    unit, limit = np.abs(p).max(), 5 * n if max_iter == -1 else max_iter
+    unit, patience = np.abs(p).max(), 500 + 3 * n
+    limit = patience if max_iter == -1 else min(patience, max_iter)
     steps = smo_steps(problem, 1e-5 * unit)
-    alpha, n_iter, _ = _last(steps, np.zeros(n), min(limit, 5 * n), verbose)
+    alpha, n_iter, _ = _last(steps, np.zeros(n), limit, verbose)
     b = np.array([offset(problem, alpha)])
     try:
         alpha, _ = on_margins(problem, KernelSystem(problem), alpha, b)

@@ -4,6 +4,7 @@ Of equally good splits, the feature tried first wins, and within it the lowest
 threshold. Features are tried in column order unless `max_features` is set.
 """
 
+from primer_lib.tree._builder import variance_reduction
 from primer_lib.tree._estimators import (
     DecisionTreeClassifier,
     DecisionTreeRegressor,
@@ -29,5 +30,6 @@ __all__ = [
     "impurity_importances",
     "prune",
     "pruning_path",
+    "variance_reduction",
     "weakest_links",
 ]

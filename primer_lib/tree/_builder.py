@@ -29,7 +29,7 @@ from numpy.typing import NDArray
 from primer_lib import _validation as valid
 from primer_lib._numerics import row_chunks
 from primer_lib._typing import Booleans, Floats, Integers, Seed
-from primer_lib._validation import parameter, random_generator
+from primer_lib._validation import checked, parameter, random_generator
 from primer_lib.tree._structure import (
     LEAF,
     UNDEFINED,
@@ -311,11 +311,12 @@ class Level:
 # What a node predicts, and what each cut of it would gain
 
 
+@checked(S="m", balance="m")
 def variance_reduction(S: Floats, balance: Floats) -> Floats:
     """Return n times the fall in variance, S² · n / (n_left · n_right).
 
     Args:
-        S: For each cut, the sum of y − ȳ over the rows that go left.
+        S: For each of m cuts, the sum of y − ȳ over the rows that go left.
         balance: For each cut, n / (n_left · n_right).
     """
     return S * S * balance

@@ -37,6 +37,9 @@ def _fitted_tree(name: str, tree: Any) -> "Tree":
 def gini(counts: Floats) -> Floats:
     """Return the Gini impurity, Σₖ pₖ (1 − pₖ).
 
+    The estimators call it for each node. They score the cuts with a fast twin,
+    built on running sums, which a test holds to the same splits.
+
     Args:
         counts: The number of rows in each class, or the shares pₖ, along the
             last axis: shape (K,) for one node, (m, K) for m nodes.

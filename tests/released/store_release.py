@@ -4,6 +4,7 @@ Run it on the release's own commit, with the repository's root as the working
 folder. Later releases must open all of it, so never write a folder twice.
 """
 
+import json
 import pickle
 import sys
 import tempfile
@@ -18,6 +19,7 @@ from sklearn.pipeline import make_pipeline
 
 sys.path.insert(0, "tests")
 from example_estimators import ESTIMATORS, name_of, query_methods
+from public_names import public_names
 
 from primer_lib import ensemble, linear_model, model_selection, svm
 from primer_lib.course._export import write_notebooks
@@ -97,6 +99,10 @@ def fitted_examples():
 
 def store(folder):
     folder.mkdir()
+    lines = (
+        f"{json.dumps(k)}: {json.dumps(v)}" for k, v in public_names().items()
+    )
+    (folder / "names.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
     packed = {"mode": "x", "compression": zipfile.ZIP_LZMA}
     with zipfile.ZipFile(folder / "estimators.zip", **packed) as archive:
         for name, example in fitted_examples():

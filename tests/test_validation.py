@@ -1,15 +1,27 @@
 """Each check admits what it should, and names what it refuses."""
 
-import numpy as np
-import pytest
+from functools import partial
+from unittest import mock
 
+import numpy as np
+import pandas as pd
+import pytest
+from example_estimators import ESTIMATORS, each
+from sklearn.base import clone
+
+from primer_lib import _validation
 from primer_lib._validation import (
+    checked,
     choice,
     flag,
+    in_range,
     integer,
     number,
     random_generator,
 )
+from primer_lib.kernel_ridge import KernelRidge
+from primer_lib.kernels import rbf_kernel
+from primer_lib.svm import SVC
 
 
 def admitted(require, values, *args, **kwargs):
@@ -84,3 +96,50 @@ def test_no_seed_gives_fresh_draws():
 def test_an_impossible_seed_is_named(seed):
     with pytest.raises(ValueError, match="random_state"):
         random_generator(seed)
+
+
+@checked(X="n d", y="n", rate="(0, 1]", steps="1, 2, ...", how=["a", "b"])
+def example(X, y, rate=1.0, steps=1, how=None):
+    return X, y, rate, steps
+
+
+def test_checked_hands_on_floats_and_python_numbers():
+    X, y, rate, steps = example([[1, 2]], np.uint8([[3]]), 1, np.uint8(4))
+    assert (X.dtype, y.dtype, y.shape) == (float, float, (1,))
+    assert (type(rate), type(steps)) == (float, int)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"X": [1, 2]}, r"X must have shape \(n, d\); got shape \(2,\)"),
+        ({"X": [[1, 2], [3]]}, "rows of X differ in length"),
+        ({"X": [[1], [1e101]]}, r"limit is 1e\+100"),
+        ({"X": pd.DataFrame({"a": [1, pd.NA], "b": 1})}, "X contains NaN"),
+        ({"y": pd.Series([1, None], dtype="Int64")}, "y contains NaN"),
+        ({"y": [1, 2, 3]}, "but X has n = 2"),
+        ({"rate": 0}, "rate must"),
+        ({"steps": 1.0}, "steps must"),
+        ({"how": "c"}, "how must"),
+    ],
+)
+def test_checked_names_the_argument_at_fault(change, cause):
+    with pytest.raises(ValueError, match=cause):
+        example(**{"X": [[1], [2]], "y": [1, 2]} | change)
+
+
+@each([e for e in ESTIMATORS if not hasattr(e, "cv")])
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_a_fit_scans_its_table_once(estimator):
+    rows = np.random.default_rng(0).normal(size=(30, 3))
+    with mock.patch.object(_validation, "in_range", wraps=in_range) as scan:
+        clone(estimator).fit(rows, np.arange(30) % 2)
+    assert [
+        call.args[0] for call in scan.mock_calls if call.args[0] != "y"
+    ] == ["X"]
+
+
+@pytest.mark.parametrize("kind", [SVC, KernelRidge])
+def test_a_library_kernel_that_the_user_sets_up_is_checked(kind):
+    with pytest.raises(ValueError, match="gamma must"):
+        kind(kernel=partial(rbf_kernel, gamma=-1)).fit([[0], [1]], [0, 1])

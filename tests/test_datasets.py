@@ -1,12 +1,16 @@
-"""The loaders, against pandas' reading of the files and scikit-learn's."""
+"""The shipped data, and the two clouds."""
 
 import numpy as np
 import pandas as pd
 import pytest
 import sklearn.datasets
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.optimize import linprog
 
 from primer_lib import datasets
+from primer_lib.datasets import make_clouds
+
+# Loaders
 
 FILES = sorted(datasets.data_path("penguins").parent.glob("*.csv"))
 
@@ -102,3 +106,27 @@ def test_every_file_has_a_source_and_a_licence(path):
     section = sources.partition(f"## `{path.name}`")[2].partition("##")[0]
     assert "**Source:**" in section
     assert "**Licence:**" in section
+
+
+# Clouds
+
+
+@pytest.mark.parametrize(("seed", "separable"), [(0, False), (1, True)])
+def test_which_seeds_a_line_separates(seed, separable):
+    X, y = make_clouds(random_state=seed)
+    assert y.tolist() == [1] * 20 + [-1] * 20
+    signed = y[:, None] * np.column_stack([X, np.ones(40)])
+    found = linprog(np.zeros(3), -signed, -np.ones(40), bounds=(None, None))
+    assert found.success == separable
+
+
+@pytest.mark.parametrize(
+    ("label", "mean", "variances", "degrees"),
+    [(1, [4, 0], [1, 9], 54), (-1, [-4, 0], [1, 12], -36)],
+)
+def test_each_cloud_is_as_documented(label, mean, variances, degrees):
+    X, y = make_clouds(50_000, random_state=0)
+    found, V = np.linalg.eigh(np.cov(X[y == label].T))
+    assert_allclose(X[y == label].mean(axis=0), mean, atol=0.05)
+    assert_allclose(found, variances, rtol=0.03)
+    assert_allclose(np.degrees(np.arctan(V[1, 1] / V[0, 1])), degrees, atol=1)
