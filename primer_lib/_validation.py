@@ -195,6 +195,9 @@ def random_generator(random_state: Seed) -> np.random.Generator:
         # This shares NumPy's global state, which only a draw moves.
         shared = np.random.get_bit_generator()  # type: ignore[attr-defined]
         return np.random.Generator(shared)
+    if isinstance(random_state, np.random.RandomState):
+        # NumPy 2.1's default_rng does not take one.
+        return np.random.Generator(random_state._bit_generator)
     return np.random.default_rng(seed("random_state", random_state))
 
 
@@ -253,6 +256,11 @@ def floats(name: str, values: Any) -> Floats:
         return array.astype(np.float64, copy=False)
     except ValueError as error:
         raise ValueError(f"{name} must hold numbers: {error}") from error
+
+
+def flat(name: str, values: Any) -> Floats:
+    """Return a vector, which may have overflowed in a study of divergence."""
+    return one_per_row(name, np.atleast_1d(floats(name, values)))
 
 
 def finite(name: str, values: Any) -> Floats:
@@ -496,3 +504,8 @@ def require_same_length(*tables: Rows) -> None:
         raise ValueError(
             f"The inputs have inconsistent numbers of samples: {lengths}."
         )
+
+
+def a_target_each(X: Floats, y: ArrayLike, **_: Any) -> None:
+    """Raise unless y has an entry, or a row, for each row of X."""
+    require_same_length(X, np.atleast_1d(y))

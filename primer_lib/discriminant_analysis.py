@@ -73,7 +73,8 @@ class LinearDiscriminantAnalysis(LogOddsClassifier):
         It only classifies: there is no `transform`, `solver` or `shrinkage`.
         There is no `tol`. A direction that separates the classes without
         varying in any of them is used, where scikit-learn drops it. Priors
-        that do not sum to 1 are refused, and so is a prior of 0.
+        that do not sum to 1 are refused, and so is a prior of 0. Before
+        1.9.1, scikit-learn divided the covariance by n − K.
     """
 
     priors: ArrayLike | None = None

@@ -16,7 +16,7 @@ from primer_lib._validation import checked, parameter, warn
 __all__ = ["SelectKBest", "f_classif", "f_regression"]
 
 
-@checked(lambda X, y: valid.require_same_length(X, y), X="n d")
+@checked(valid.a_target_each, X="n d")
 def f_classif(X: Floats, y: Labels) -> tuple[Floats, Floats]:
     """Score each feature by how far apart the K classes lie in it.
 

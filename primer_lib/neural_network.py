@@ -116,7 +116,7 @@ def _require_epoch(
             "returns, since it is changed in place."
         )
     layers_fit_X(layer_views(theta, sizes), X)
-    valid.require_same_length(X, np.atleast_1d(y))
+    valid.a_target_each(X, y)
 
 
 # The two passes

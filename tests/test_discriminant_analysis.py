@@ -3,6 +3,7 @@ import pytest
 import sklearn.discriminant_analysis
 from numpy.testing import assert_allclose
 from scipy.stats import multivariate_normal
+from sklearn_version import sklearn_is_before
 
 from primer_lib.discriminant_analysis import LinearDiscriminantAnalysis
 
@@ -33,6 +34,14 @@ def test_agrees_with_scikit_learn(sizes, priors):
     theirs = sklearn.discriminant_analysis.LinearDiscriminantAnalysis(
         priors=priors
     ).fit(X, y)
+    # Before 1.9.1, scikit-learn divided the covariance by n − K, and not by n.
+    if sklearn_is_before(1, 9, 1):
+        ratio, log_priors = len(y) / (len(y) - len(sizes)), np.log(ours.priors_)
+        log_priors = np.diff(log_priors) if len(sizes) == 2 else log_priors
+        theirs.coef_ *= ratio
+        theirs.intercept_ = (
+            theirs.intercept_ - log_priors
+        ) * ratio + log_priors
     for name in ["coef_", "intercept_", "means_", "priors_"]:
         assert_allclose(getattr(ours, name), getattr(theirs, name), strict=True)
     for name in ["decision_function", "predict_proba", "predict"]:

@@ -21,7 +21,7 @@ from numpy.testing import assert_array_equal
 from sklearn.base import clone, is_classifier
 from sklearn.exceptions import DataConversionWarning, NotFittedError
 from sklearn.utils import get_tags
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import estimator_checks_generator
 
 import primer_lib._base
 
@@ -65,7 +65,16 @@ def test_every_cheaper_setting_names_an_estimator():
 
 
 @MAY_NOT_CONVERGE
-@parametrize_with_checks(ESTIMATORS)
+@pytest.mark.parametrize(
+    ("estimator", "check"),
+    # scikit-learn 1.6's decorator hands pytest a generator, which it refuses.
+    [
+        pair
+        for model in ESTIMATORS
+        for pair in estimator_checks_generator(model)
+    ],
+    ids=lambda x: x.func.__name__ if hasattr(x, "func") else name_of(x),
+)
 def test_scikit_learn_checks(estimator, check, monkeypatch):
     monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or one check skips itself
     check(estimator)

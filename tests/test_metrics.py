@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import UndefinedMetricWarning
+from sklearn_version import sklearn_is_before
 
 from primer_lib.metrics import (
     accuracy_score,
@@ -399,6 +400,8 @@ def several_classes(draw):
 
 
 def assert_scores_agree(metric, *arguments, **options):
+    if metric is confusion_matrix_at_thresholds and sklearn_is_before(1, 8):
+        pytest.skip("scikit-learn has this function from 1.8")
     expected = getattr(sklearn.metrics, metric.__name__)(*arguments, **options)
     values = metric(*arguments, **options)
     if metric not in CURVES:

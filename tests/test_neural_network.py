@@ -515,7 +515,7 @@ def test_early_stopping_refuses_nonsense():
 
 # The estimators
 
-pytestmark = pytest.mark.filterwarnings(
+MAY_NOT_CONVERGE = pytest.mark.filterwarnings(
     "ignore::sklearn.exceptions.ConvergenceWarning"
 )
 
@@ -568,6 +568,7 @@ CASES = [
 ]
 
 
+@MAY_NOT_CONVERGE
 @pytest.mark.parametrize(("task", "solver", "hidden", "activation", "g"), CASES)
 def test_five_epochs_match_pytorch(task, solver, hidden, activation, g):
     kind, y, outputs, mean_loss, prediction = TASKS[task]
@@ -617,6 +618,7 @@ def friedman():
     return (rows - 0.5) * np.sqrt(12), (y - y.mean()) / y.std()
 
 
+@MAY_NOT_CONVERGE
 @pytest.mark.parametrize(
     ("kind", "data"), [(MLPClassifier, digits), (MLPRegressor, friedman)]
 )
@@ -641,6 +643,7 @@ def test_scores_match_scikit_learn_within_sampling_error(kind, data):
     assert abs(np.mean(gaps)) < 3 * standard_error
 
 
+@MAY_NOT_CONVERGE
 def test_alpha_means_what_it_does_in_scikit_learn():
     # With no hidden layer there is one minimum, whatever the first weights.
     y = X @ [1.0, -2.0, 0.5] + 3
@@ -653,6 +656,7 @@ def test_alpha_means_what_it_does_in_scikit_learn():
     assert_allclose(ours.predict(X), theirs.predict(X), atol=1e-6)
 
 
+@MAY_NOT_CONVERGE
 def test_early_stopping_restores_the_weights_of_the_lowest_held_out_loss():
     rows, y = digits()
     rows, y = rows[:120], y[:120]
@@ -670,6 +674,7 @@ def test_early_stopping_restores_the_weights_of_the_lowest_held_out_loss():
     assert_array_equal(model.predict_proba(rows[held]), restored)
 
 
+@MAY_NOT_CONVERGE
 def test_held_out_rows_are_never_trained_on():
     model = MLPRegressor(early_stopping=True, max_iter=3, random_state=0)
     y = X[:, 0].copy()
@@ -680,6 +685,7 @@ def test_held_out_rows_are_never_trained_on():
     assert model.validation_loss_curve_ != held_out_curve
 
 
+@MAY_NOT_CONVERGE
 def test_dropout_changes_training_but_predictions_use_every_unit():
     plain = MLPRegressor(max_iter=5, random_state=0).fit(X, X[:, 0])
     model = MLPRegressor(max_iter=5, random_state=0, dropout=0.5)
@@ -688,6 +694,7 @@ def test_dropout_changes_training_but_predictions_use_every_unit():
     assert_allclose(model.predict(X), (np.maximum(X @ W + b, 0) @ V + c)[:, 0])
 
 
+@MAY_NOT_CONVERGE
 def test_changing_the_activation_does_not_change_a_fitted_model():
     model = MLPRegressor(max_iter=2, random_state=0).fit(X, X[:, 0])
     before = model.predict(X)
@@ -744,6 +751,7 @@ def test_the_default_regressor_stops_before_it_learns_the_noise():
     assert on_new_rows(MLPRegressor(random_state=0), *table) > line - 0.1
 
 
+@MAY_NOT_CONVERGE
 @pytest.mark.parametrize(
     ("batch_size", "patience"), [(30, 50), (8, 13), (1, 10)]
 )
@@ -762,9 +770,6 @@ def test_a_low_learning_rate_is_not_taken_for_the_end_of_progress():
 
 # The estimators, on hard inputs
 
-MAY_NOT_CONVERGE = pytest.mark.filterwarnings(
-    "ignore::sklearn.exceptions.ConvergenceWarning"
-)
 EACH_KIND = pytest.mark.parametrize("kind", [MLPClassifier, MLPRegressor])
 FEW_ROWS = np.array([[-2.0], [-1], [1], [2]])
 FEW_BITS = np.array([0, 0, 1, 1])

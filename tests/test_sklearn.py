@@ -23,6 +23,7 @@ from primer_lib.svm import SVC
 SETUP = f"""
 import importlib, json, warnings
 import numpy as np
+from primer_lib._sklearn import is_classifier
 from primer_lib.course import check
 
 warnings.simplefilter("ignore")
@@ -41,10 +42,7 @@ for name in {[kind.__name__ for kind in estimator_classes()]}:
     np.random.seed(0)
     is_search = name.endswith("SearchCV")
     model = globals()[name](*[Ridge(), {{"alpha": [1, 9]}}] * is_search)
-    takes_numbers = is_search or hasattr(model, "_training_data") and not (
-        hasattr(model, "_require_two_classes")
-    )
-    target = y if takes_numbers else labels
+    target = labels if is_classifier(model) or name == "SelectKBest" else y
     if hasattr(model, "predict"):
         found[name] = [model.fit(X, target).score(X, target)]
         found[name].append(cross_val_score(model, X, target, cv=2).mean())
@@ -80,7 +78,7 @@ results = {
     "ellipse": ellipse(*mean_and_covariance(make_clouds(random_state=0)[0])),
     "penguins": load_penguins().data,
 }
-found = {name: np.ravel(x).astype(float).tolist() for name, x in results.items()}
+found = {key: np.ravel(x).astype(float).tolist() for key, x in results.items()}
 """
 
 

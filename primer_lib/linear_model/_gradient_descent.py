@@ -11,6 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from primer_lib import _validation as valid
 from primer_lib._base import LinearRegressor
 from primer_lib._linalg import CUTOFF, column_scales
 from primer_lib._numerics import centre, centre_if
@@ -60,7 +61,7 @@ _EPOCHS_BETWEEN_TESTS = 10
 _DIVERGED_LOSS_RATIO = 10
 
 
-@checked(X="n d", y="n", w="d")
+@checked(X="n d", y="n", w=valid.flat)
 def mse_gradient(X: Floats, y: Floats, w: Floats) -> Floats:
     """Return (2/n)Xᵀ(Xw − y), the gradient of the mean squared error."""
     return 2 / len(X) * (X.T @ (X @ w - y))
@@ -91,7 +92,7 @@ def largest_curvature(X: Floats) -> float:
     return float(2 / len(X) * np.linalg.norm(X, ord=2) ** 2)
 
 
-@checked(X="n d", y="n", batch_size="1, 2, ...")
+@checked(valid.a_target_each, X="n d", y="...", batch_size="1, 2, ...")
 def descend_one_epoch(
     X: Floats,
     y: Floats,

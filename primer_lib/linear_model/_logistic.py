@@ -34,7 +34,7 @@ _FIRST_ROUND_STEPS = 15
 _SAMPLE = 40
 
 
-@checked(X="n d", y="n", w="d", b="...", lam="[0, inf)")
+@checked(X="n d", y="n", w="d", b="...", lam="(-inf, inf)")
 def logistic_objective(
     X: Floats, y: Floats, w: Floats, b: float, lam: float = 0.0
 ) -> tuple[float, Floats, float]:
@@ -49,7 +49,7 @@ def logistic_objective(
     return J, X.T @ error / len(X) + lam * w, error.mean()
 
 
-@checked(X="n d", Y="n K", W="d K", b="...", lam="[0, inf)")
+@checked(X="n d", Y="n K", W="d K", b="...", lam="(-inf, inf)")
 def softmax_objective(
     X: Floats, Y: Floats, W: Floats, b: Floats, lam: float = 0.0
 ) -> tuple[float, Floats, Floats]:

@@ -151,7 +151,7 @@ class PrimalSolution(NamedTuple):
 
 
 @checked(
-    lambda X, y, **_: valid.require_same_length(X, y),
+    valid.a_target_each,
     X=valid.table,
     y=valid.both_signs,
     C="(0, inf)",

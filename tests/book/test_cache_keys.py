@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from book.chapters import CHAPTERS, sources
+from chapters import CHAPTERS, sources
 
 from book._ext.primer_site.cache_keys import CacheKeys
 

@@ -3,7 +3,7 @@
 import ast
 import re
 
-from book.chapters import (
+from chapters import (
     CHAPTERS,
     NOTEBOOKS,
     each,

@@ -5,8 +5,8 @@ import re
 
 import jupytext
 import pytest
-from book.chapters import NOTEBOOKS, each
 from book.passages import mismatches, passages
+from chapters import NOTEBOOKS, each
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 

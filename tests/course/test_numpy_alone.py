@@ -5,7 +5,7 @@ import json
 import sys
 
 import pytest
-from book.chapters import CHAPTERS, each, pasted_solutions, sources
+from chapters import CHAPTERS, each, pasted_solutions, sources
 from numpy_alone import BLOCKED, run_on_numpy_alone
 
 import primer_lib.course

@@ -55,7 +55,7 @@ def test_a_column_of_weights_does_not_broadcast():
 
 
 def test_an_epoch_refuses_more_targets_than_rows():
-    with pytest.raises(ValueError, match=r"\(11,\), but X has n = 10"):
+    with pytest.raises(ValueError, match=r"inconsistent.*10, 11"):
         descend_one_epoch(X[1:], y, w, 0.1, 4, None, SquaredError(), SGD())
 
 

@@ -5,6 +5,7 @@ import pytest
 import sklearn.linear_model
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import ConvergenceWarning
+from sklearn_version import sklearn_is_before
 
 from primer_lib.linear_model import enet_path, lasso_path, ridge_path
 
@@ -23,8 +24,11 @@ def uncentred_problem(n, d):
 def test_agrees_with_scikit_learn(shape, path, alphas):
     X, y = uncentred_problem(*shape)
     ours = path(X, y, alphas=alphas, eps=0.01)
+    # Before 1.9, scikit-learn took a count under another name.
+    is_old_count = isinstance(alphas, int) and sklearn_is_before(1, 9)
+    grid = {"n_alphas" if is_old_count else "alphas": alphas}
     theirs = getattr(sklearn.linear_model, path.__name__)(
-        X, y, alphas=alphas, eps=0.01, tol=1e-13, max_iter=10**6
+        X, y, **grid, eps=0.01, tol=1e-13, max_iter=10**6
     )
     for our_part, their_part in zip(ours, theirs, strict=True):
         assert_allclose(our_part, their_part, atol=1e-8, strict=True)

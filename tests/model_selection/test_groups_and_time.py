@@ -12,6 +12,7 @@ from sklearn import config_context
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.pipeline import make_pipeline
+from sklearn_version import sklearn_is_before
 
 from primer_lib.model_selection import (
     GridSearchCV,
@@ -41,7 +42,12 @@ def test_group_folds_are_scikit_learns(groups, k):
     assume(len(set(groups)) >= k)
     ours = GroupKFold(k).split(groups, groups=groups)
     reference = theirs.GroupKFold(k).split(groups, groups=groups)
-    assert listed(ours) == listed(reference)
+    ours, reference = listed(ours), listed(reference)
+    # Before 1.9, scikit-learn placed groups of equal size in no set order.
+    if sklearn_is_before(1, 9):
+        ours = [len(held) for _, held in ours]
+        reference = [len(held) for _, held in reference]
+    assert ours == reference
 
 
 @pytest.mark.parametrize("kind", [GroupKFold, StratifiedGroupKFold])

@@ -8,7 +8,7 @@ import pytest
 
 from tools.format_chapters import LISTING
 
-BOOK = Path(__file__).parents[2] / "book"
+BOOK = Path(__file__).parents[1] / "book"
 NOTEBOOKS = [
     page
     for page in sorted([*BOOK.glob("*.md"), *BOOK.glob("[!._]*/*.md")])
