@@ -131,15 +131,16 @@ class KernelRidge(Regressor):
             K, y, float(self.alpha), self.fit_intercept
         )
         self.dual_coef_ = c
-        self.intercept_ = b - float(c @ moved @ origin) if is_plane else b
+        self.intercept_ = b - float(np.sum(c @ moved * origin))
         self.X_fit_, self._kernel, self._origin = X.copy(), kernel, origin
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
         """Return f(x) for each row, of shape (m,)."""
-        rows, fitted = self._query_rows(X), self.X_fit_ - self._origin
-        sums = kernel_sums(self._kernel, rows, fitted, self.dual_coef_)
-        return sums + self.intercept_
+        rows = self._query_rows(X) - self._origin
+        fitted, c = self.X_fit_ - self._origin, self.dual_coef_
+        at_origin = self.intercept_ + np.sum(c @ fitted * self._origin)
+        return kernel_sums(self._kernel, rows, fitted, c) + at_origin
 
 
 def _solve_shifted(K: Floats, alpha: float, right: Floats) -> Floats:

@@ -4,7 +4,6 @@ Each takes tables X, of shape (m, d), and Z, of shape (n, d), and returns the
 (m, n) table of k(x, z). Z defaults to X, and `gamma` to 1/d.
 """
 
-import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -95,28 +94,36 @@ class Landmarks:
 
     def __init__(self, Z: Floats, gamma: float) -> None:
         # Distances do not depend on the origin, but rounding error does.
-        self.Z, self.origin = Z, Z.mean(axis=0)
-        V = np.sqrt(gamma) * (Z - self.origin)
-        v_squared = np.vecdot(V, V)
-        self.terms = np.vstack([-2 * V.T, v_squared, np.ones(len(Z))]).copy()
+        # Distances do not depend on the origin, but rounding error does.
+        self.Z, self.origin, self.root = Z, Z.mean(axis=0), np.sqrt(gamma)
+        self.own_terms = self.terms(Z)
+        V, ones, v_squared = np.vsplit(self.own_terms.T, [-2, -1])
+        self.columns = np.vstack([-2 * V, v_squared, ones]).copy()
         self.is_safe = v_squared.max() <= LARGEST_SAFE_TERM
+
+    def terms(self, X: Floats) -> Floats:
+        """Return (u, 1, ‖u‖²) for each row of X."""
+        U = self.root * (X - self.origin)
+        return np.column_stack([U, np.ones(len(X)), np.vecdot(U, U)])
 
 
 def scaled_squared_distances(
-    X: Floats, Z: Floats | Landmarks, gamma: float
+    X: Floats | slice, Z: Floats | Landmarks, gamma: float
 ) -> Floats:
-    """Return gamma ‖x − z‖² for every pair of rows: shape (m, n)."""
+    """Return gamma ‖x − z‖² for every pair of rows: shape (m, n).
+
+    A slice in place of X picks some of the rows of Z.
+    """
     marks = Z if isinstance(Z, Landmarks) else Landmarks(Z, gamma)
-    if not marks.is_safe:  # rounding would spoil the expanded square
-        table = np.zeros((len(X), len(marks.Z)))
-        for x, z in zip(X.T, marks.Z.T, strict=True):
-            table += (np.sqrt(gamma) * (x[:, None] - z)) ** 2
-        return table
-    U = math.sqrt(gamma) * (X - marks.origin)
-    terms = np.ones((len(X), X.shape[1] + 2))
-    terms[:, :-2], terms[:, -1] = U, np.vecdot(U, U)
-    table = terms @ marks.terms
-    return np.abs(table, out=table)  # rounding may take a zero below 0
+    if marks.is_safe:
+        terms = marks.own_terms[X] if isinstance(X, slice) else marks.terms(X)
+        table = terms @ marks.columns
+        return np.abs(table, out=table)  # rounding may take a zero below 0
+    X = marks.Z[X] if isinstance(X, slice) else X
+    table = np.zeros((len(X), len(marks.Z)))
+    for x, z in zip(X.T, marks.Z.T, strict=True):
+        table += (marks.root * (x[:, None] - z)) ** 2
+    return table
 
 
 def choose_kernel(
@@ -203,8 +210,8 @@ def row_maker(kernel: Kernel, X: Floats) -> Callable[[int], Floats]:
     # Most of the work for one row of the RBF kernel is the same for all.
     if isinstance(kernel, partial) and kernel.func is rbf_kernel:
         _, gamma = _with_defaults(X, X, kernel.keywords.get("gamma"))
-        marks: Any = Landmarks(X, gamma)
-        return lambda i: rbf_kernel(X[i : i + 1], marks, gamma)[0]
+        marks = Landmarks(X, gamma)
+        return lambda i: kernel(slice(i, i + 1), marks, gamma=gamma)[0]
     return lambda i: evaluate(kernel, X[i : i + 1], X)[0]
 
 

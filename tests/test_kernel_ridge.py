@@ -248,3 +248,10 @@ def test_the_solution_leaves_its_arguments_alone(order, fit_intercept):
 def test_the_solution_names_bad_input(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         kernel_ridge_solution(*arguments)
+
+
+def test_a_weakly_penalised_plane_far_from_the_origin_is_ridge():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(40, 3)) + 1e8, rng.normal(size=40)
+    expected = Ridge(1e-8).fit(X, y).predict(X)
+    assert_allclose(KernelRidge(1e-8).fit(X, y).predict(X), expected, atol=1e-4)

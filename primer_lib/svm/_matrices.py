@@ -66,7 +66,7 @@ class CachedRows:
         return evaluate(self.kernel, self.X, self.X)
 
     def diagonal(self) -> Floats:
-        blocks = np.array_split(self.X, -(-len(self) // 64))
+        blocks = np.array_split(self.X, -(-len(self) // 100))
         return np.concatenate(
             [evaluate(self.kernel, rows, rows).diagonal() for rows in blocks]
         )
