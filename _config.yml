@@ -33,7 +33,8 @@ sphinx:
       # Ours from private base classes too, but not scikit-learn's plumbing.
       inherited-members: BaseEstimator, TransformerMixin, _SetOutputMixin,
         _MetadataRequester, tuple
-      exclude-members: set_fit_request, set_predict_request, set_score_request
+      exclude-members: set_fit_request, set_predict_request, set_score_request,
+        score_func
     autodoc_member_order: bysource
     autodoc_typehints: none
     default_role: literal

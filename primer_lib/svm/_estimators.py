@@ -61,18 +61,17 @@ def pairwise_votes(scores: Floats, n_classes: int) -> Floats:
     return votes + total / (3 * (np.abs(total) + 1))
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class _KernelMachine(Estimator):
     """Scores that are weighted sums of a kernel at the support vectors."""
 
-    kernel: str | Kernel = "rbf"
-    degree: int = 3
-    gamma: str | float = "scale"
-    coef0: float | None = None
-    tol: float = 1e-3
-    max_iter: int = -1
-    solver: str = "auto"
-    verbose: int = False
+    kernel: str | Kernel
+    degree: int
+    gamma: str | float
+    coef0: float | None
+    tol: float
+    max_iter: int
+    solver: str
+    verbose: int
 
     def _choose_kernel(self, X: Floats) -> None:
         """Fix the kernel, and the origin that its rows are measured from."""
@@ -188,6 +187,14 @@ class SVC(Classifier, _KernelMachine):
     """
 
     C: float = parameter(1.0, "(0, inf)")
+    kernel: str | Kernel = "rbf"
+    degree: int = 3
+    gamma: str | float = "scale"
+    coef0: float | None = None
+    tol: float = 1e-3
+    max_iter: int = -1
+    solver: str = "auto"
+    verbose: int = False
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from X, of shape (n, d), and labels y, of shape (n,)."""
@@ -295,6 +302,14 @@ class SVR(Regressor, _KernelMachine):
 
     C: float | str = parameter("scale", "(0, inf)")
     epsilon: float | str = parameter("scale", "[0, inf)")
+    kernel: str | Kernel = "rbf"
+    degree: int = 3
+    gamma: str | float = "scale"
+    coef0: float | None = None
+    tol: float = 1e-3
+    max_iter: int = -1
+    solver: str = "auto"
+    verbose: int = False
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from X, of shape (n, d), and y, of shape (n,)."""
