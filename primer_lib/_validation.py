@@ -51,7 +51,7 @@ def checked(
         @wraps(function)
         def _at_the_boundary(*args: Any, **kwargs: Any) -> Any:
             caller = sys._getframe(1)
-            if _is_library(caller) and caller.f_code is not vet.__code__:
+            if _is_library(caller) and caller.f_code is not as_user.__code__:
                 return function(*args, **kwargs)
             call = signature.bind(*args, **kwargs)
             call.apply_defaults()
@@ -89,9 +89,9 @@ def check_parameters(owner: Any) -> None:
             _follow(rule, label, value, {})
 
 
-def vet(function: Callable, *args: Any) -> None:
+def as_user(function: Callable, *args: Any) -> Any:
     """Call what the user passed in as they would, so that its checks run."""
-    function(*args)
+    return function(*args)
 
 
 def _is_library(frame: FrameType) -> bool:
@@ -261,6 +261,13 @@ def floats(name: str, values: Any) -> Floats:
 def flat(name: str, values: Any) -> Floats:
     """Return a vector, which may have overflowed in a study of divergence."""
     return one_per_row(name, np.atleast_1d(floats(name, values)))
+
+
+def in_place(name: str, values: Any) -> Floats:
+    """Return an array that a step can change. A list would be left as it is."""
+    if not np.shape(values) or isinstance(values, list | tuple):
+        raise ValueError(f"{name} is changed in place, so it must be an array.")
+    return values
 
 
 def finite(name: str, values: Any) -> Floats:

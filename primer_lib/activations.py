@@ -136,7 +136,7 @@ class ReLU:
     @checked(a=valid.floats)
     def derivative(self, a: Floats) -> Floats:
         """Return 1 where the output a is positive, and 0 elsewhere."""
-        return np.where(a > 0, 1.0, 0.0)
+        return (a > 0).astype(float)
 
 
 # By the names that the networks' `activation` parameter takes.

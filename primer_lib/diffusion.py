@@ -172,9 +172,8 @@ def propagate(u: Floats, *, dx: float, t: float, D: float) -> Floats:
     u and the result have shape (n,), on a grid of spacing dx, which must
     be at most √(2Dt). The line has no walls, and starts empty off the grid.
     """
-    offsets = (
-        np.arange(1 - len(u), len(u), dtype=np.float64) * dx
-    )  # every xᵢ − xⱼ
+    # These are all the xᵢ − xⱼ.
+    offsets = np.arange(1 - len(u), len(u), dtype=np.float64) * dx
     return convolve(u, diffusion_green(offsets, t=t, D=D) * dx)
 
 

@@ -94,7 +94,6 @@ class Landmarks:
 
     def __init__(self, Z: Floats, gamma: float) -> None:
         # Distances do not depend on the origin, but rounding error does.
-        # Distances do not depend on the origin, but rounding error does.
         self.Z, self.origin, self.root = Z, Z.mean(axis=0), np.sqrt(gamma)
         self.own_terms = self.terms(Z)
         V, ones, v_squared = np.vsplit(self.own_terms.T, [-2, -1])
@@ -158,7 +157,7 @@ def choose_kernel(
     gamma = valid.number("gamma", gamma, "[0, inf)")
     if callable(kernel):
         with np.errstate(all="ignore"):  # `evaluate` judges the values
-            valid.vet(kernel, X[:1], X[:1])
+            valid.as_user(kernel, X[:1], X[:1])
         return kernel
     named: dict[str, Kernel] = {
         "linear": linear_kernel,

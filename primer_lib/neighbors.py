@@ -38,6 +38,9 @@ _FEWEST_GROUPS = 127
 _ROWS_FOR_CENTRE = 200
 
 
+_SEARCH = {"X": "n d", "queries": "m d", "k": "1, 2, ...", "p": "[1, inf]"}
+
+
 def _require_same_features(a: Floats, b: Floats, **_: Any) -> None:
     if a.ndim == 0 or a.shape[-1:] != b.shape[-1:]:
         raise ValueError(
@@ -75,9 +78,7 @@ def minkowski_distance(a: Floats, b: Floats, p: float = 2) -> Floats:
     return gaps.max(axis=-1) if p == np.inf else _root_of_powers(gaps, p)
 
 
-@checked(
-    _require_enough_rows, X="n d", queries="m d", k="1, 2, ...", p="[1, inf]"
-)
+@checked(_require_enough_rows, **_SEARCH)
 def nearest_neighbors(
     X: Floats, queries: Floats, k: int, p: float = 2
 ) -> tuple[Floats, Integers]:
@@ -314,9 +315,7 @@ class KNeighborsRegressor(_KNeighbors, Regressor):
         return np.clip(weighted_mean(targets, weights), lowest, highest)
 
 
-@checked(
-    _require_enough_rows, X="n d", queries="m d", k="1, 2, ...", p="[1, inf]"
-)
+@checked(_require_enough_rows, **_SEARCH)
 def fast_nearest_neighbors(
     X: Floats, queries: Floats, k: int, p: float = 2
 ) -> tuple[Floats, Integers]:

@@ -57,9 +57,21 @@ _USEFUL_SHARE = 0.9
 _BETTER_SHARE = 1 - 1e-6
 
 # Rules for `checked`. NumPy would broadcast many of these mismatches.
-an_activation = valid.with_method("value", "ReLU()")
-a_loss = valid.with_method("gradient", "SquaredError()")
-an_optimizer = valid.with_method("step", "Adam()")
+_ACTIVATED: dict[str, Any] = {
+    "activation": valid.with_method("value", "ReLU()")
+}
+_SCORED: dict[str, Any] = {
+    "loss": valid.with_method("gradient", "SquaredError()")
+}
+_PENALISED = {"X": "n d", "lam": "[0, inf)"} | _SCORED | _ACTIVATED
+_EPOCH = _PENALISED | {
+    "y": "...",
+    "optimizer": valid.with_method("step", "Adam()"),
+    "rng": valid.generator,
+    "eta": "[0, inf)",
+    "batch_size": "1, 2, ...",
+    "dropout": "[0, 1)",
+}
 
 
 def layer_pairs(name: str, layers: Sequence[Layer]) -> list[Layer]:
@@ -122,7 +134,7 @@ def _require_epoch(
 # The two passes
 
 
-@checked(layers_fit_X, layers=layer_pairs, X="n d", activation=an_activation)
+@checked(layers_fit_X, layers=layer_pairs, X="n d", **_ACTIVATED)
 def forward(
     layers: Sequence[Layer],
     X: Floats,
@@ -147,12 +159,7 @@ def forward(
     return A
 
 
-@checked(
-    _require_pass,
-    layers=layer_pairs,
-    delta=valid.floats,
-    activation=an_activation,
-)
+@checked(_require_pass, layers=layer_pairs, delta=valid.floats, **_ACTIVATED)
 def layer_deltas(
     layers: Sequence[Layer],
     A: Sequence[Floats],
@@ -173,9 +180,7 @@ def layer_deltas(
     return deltas
 
 
-@checked(
-    _require_pass, layers=layer_pairs, loss=a_loss, activation=an_activation
-)
+@checked(_require_pass, layers=layer_pairs, **_SCORED, **_ACTIVATED)
 def backward(
     layers: Sequence[Layer],
     A: Sequence[Floats],
@@ -281,14 +286,7 @@ def dropout_mask(
     return is_kept / (1 - p)
 
 
-@checked(
-    layers_fit_X,
-    layers=layer_pairs,
-    X="n d",
-    loss=a_loss,
-    activation=an_activation,
-    lam="[0, inf)",
-)
+@checked(layers_fit_X, layers=layer_pairs, **_PENALISED)
 def penalised_objective(
     layers: Sequence[Layer],
     X: Floats,
@@ -308,19 +306,7 @@ def penalised_objective(
     return float(J), flatten_layers(gradients)
 
 
-@checked(
-    _require_epoch,
-    X="n d",
-    y="...",
-    loss=a_loss,
-    activation=an_activation,
-    optimizer=an_optimizer,
-    rng=valid.generator,
-    eta="[0, inf)",
-    batch_size="1, 2, ...",
-    lam="[0, inf)",
-    dropout="[0, 1)",
-)
+@checked(_require_epoch, **_EPOCH)
 def train_one_epoch(
     theta: Floats,
     sizes: Sequence[int],

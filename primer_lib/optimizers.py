@@ -54,6 +54,7 @@ class SGD:
     def reset(self) -> None:
         """Do nothing: plain descent has no memory."""
 
+    @checked(w=valid.in_place)
     def step(self, w: Floats, g: Floats, eta: float) -> None:
         """Move w against the gradient, in place."""
         w -= eta * g
@@ -77,6 +78,7 @@ class Momentum:
         """Set the velocity to zero."""
         self.v: Floats | float = 0.0
 
+    @checked(w=valid.in_place)
     def step(self, w: Floats, g: Floats, eta: float) -> None:
         """Add g to the fading velocity, and move w against it, in place."""
         self.v = self.beta * self.v + g
@@ -109,6 +111,7 @@ class RMSprop:
         """Set the mean square to zero."""
         self.s: Floats | float = 0.0
 
+    @checked(w=valid.in_place)
     def step(self, w: Floats, g: Floats, eta: float) -> None:
         """Update the mean square of g, and move w, in place."""
         self.s = self.beta * self.s + (1 - self.beta) * g**2
@@ -145,6 +148,7 @@ class Adam:
         self.s: Floats | float = 0.0
         self.t = 0
 
+    @checked(w=valid.in_place)
     def step(self, w: Floats, g: Floats, eta: float) -> None:
         """Update the means of g and g², and move w, in place."""
         self.t += 1
@@ -295,7 +299,9 @@ def lbfgs_steps(
         yield w, J, g
 
 
-@checked(w=valid.floats, h="(0, inf)")
+@checked(
+    lambda f, w, h: valid.as_user(f, w.copy()), w=valid.floats, h="(0, inf)"
+)
 def numerical_gradient(
     f: Callable[[Floats], float], w: Floats, h: float = 1e-6
 ) -> Floats:

@@ -89,11 +89,12 @@ class StandardScaler(Transformer):
 def monomials(X: Floats, products: list[tuple[int, ...]]) -> Floats:
     """Return a column for each product of the columns of X: shape (n, p).
 
-    A product lists its factors. With columns a and b, (0, 0, 1) is a²b.
+    A product lists its factors. With columns a and b, (0, 0) is a² and
+    (0, 0, 1) is a²b.
     """
     columns = np.empty((len(products), len(X)))
-    for column, factors in zip(columns, products, strict=True):
-        column[:] = X[:, factors].prod(axis=1)
+    for k, factors in enumerate(products):
+        columns[k] = X[:, factors].prod(axis=1)
     return columns.T
 
 

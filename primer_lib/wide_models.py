@@ -19,7 +19,6 @@ from primer_lib._validation import checked, random_generator
 from primer_lib.activations import Activation
 from primer_lib.neural_network import (
     Layer,
-    an_activation,
     forward,
     layer_deltas,
     layers_fit_X,
@@ -72,7 +71,11 @@ def _one_output(name: str, layers: Sequence[Layer]) -> list[Layer]:
 
 
 # The rules of `checked` that the functions on networks share.
-_NETWORK = {"layers": _one_output, "X": "n d", "activation": an_activation}
+_NETWORK = {
+    "layers": _one_output,
+    "X": "n d",
+    "activation": valid.with_method("value", "ReLU()"),
+}
 _TRAINING = _NETWORK | {"y": "n", "eta": "(0, inf)", "steps": "0, 1, ..."}
 
 

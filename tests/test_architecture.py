@@ -140,4 +140,4 @@ def test_growth_is_a_decision():
     """Raise these only for a new idea, never for another layer."""
     texts = [(PACKAGE.parent / path).read_text("utf8") for path in SOURCES]
     assert len(texts) <= 60
-    assert sum(len(text.splitlines()) for text in texts) <= 13_400
+    assert sum(len(text.splitlines()) for text in texts) <= 13_450

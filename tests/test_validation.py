@@ -19,9 +19,24 @@ from primer_lib._validation import (
     number,
     random_generator,
 )
+from primer_lib.ensemble import curvature
 from primer_lib.kernel_ridge import KernelRidge
 from primer_lib.kernels import rbf_kernel
-from primer_lib.svm import SVC
+from primer_lib.losses import BinaryCrossEntropy
+from primer_lib.metrics import ranking_probability
+from primer_lib.optimizers import (
+    SGD,
+    Adam,
+    Momentum,
+    RMSprop,
+    numerical_gradient,
+)
+from primer_lib.svm import (
+    SVC,
+    classification_problem,
+    primal_objective,
+    project,
+)
 
 
 def admitted(require, values, *args, **kwargs):
@@ -143,3 +158,29 @@ def test_a_fit_scans_its_table_once(estimator):
 def test_a_library_kernel_that_the_user_sets_up_is_checked(kind):
     with pytest.raises(ValueError, match="gamma must"):
         kind(kernel=partial(rbf_kernel, gamma=-1)).fit([[0], [1]], [0, 1])
+
+
+def test_a_library_function_passed_as_a_callback_is_checked():
+    with pytest.raises(ValueError, match="positives contains NaN"):
+        numerical_gradient(partial(ranking_probability, [np.nan]), [1.0])
+
+
+def test_small_integers_do_not_wrap_on_their_way_to_the_sigmoid():
+    c = curvature(BinaryCrossEntropy(), np.uint8([[1]]))
+    assert c == pytest.approx(np.e / (1 + np.e) ** 2)
+
+
+@pytest.mark.parametrize("kind", [SGD, Momentum, RMSprop, Adam])
+def test_a_step_refuses_weights_that_it_cannot_change(kind):
+    with pytest.raises(ValueError, match="w is changed in place"):
+        kind().step([0.0, 0.0], np.ones(2), 0.1)
+
+
+def test_the_functions_of_the_dual_refuse_what_would_mislead():
+    problem = classification_problem(np.eye(2), [-1, 1], 1)
+    with pytest.raises(ValueError, match="b must be a number"):
+        primal_objective(problem, np.ones(2), np.zeros((2, 1)))
+    with pytest.raises(ValueError, match="C must"):
+        project([1, 2], [-1, 1], np.nan)
+    with pytest.raises(ValueError, match="y must hold both"):
+        project([1, 2], [0, 1], 1)

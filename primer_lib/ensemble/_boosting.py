@@ -80,6 +80,7 @@ def best_constant(loss: Loss, Y: Floats) -> Floats:
     raise _unsupported(loss)
 
 
+@checked(F=valid.floats)
 def curvature(loss: Loss, F: Floats) -> Floats:
     """Return c = ∂²ℓ/∂z² at each score in F, of shape (n, columns)."""
     match loss:

@@ -92,7 +92,13 @@ def largest_curvature(X: Floats) -> float:
     return float(2 / len(X) * np.linalg.norm(X, ord=2) ** 2)
 
 
-@checked(valid.a_target_each, X="n d", y="...", batch_size="1, 2, ...")
+@checked(
+    valid.a_target_each,
+    X="n d",
+    y="...",
+    w=valid.in_place,
+    batch_size="1, 2, ...",
+)
 def descend_one_epoch(
     X: Floats,
     y: Floats,

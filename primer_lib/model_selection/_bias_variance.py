@@ -136,7 +136,7 @@ def _evaluate(
     if len(rows) == 0:
         raise ValueError(f"{name} needs at least one row; got none.")
     values = valid.one_per_row(
-        name, np.atleast_1d(valid.in_range(name, function(rows)))
+        name, np.atleast_1d(valid.in_range(name, valid.as_user(function, rows)))
     )
     if len(values) != len(rows):
         raise ValueError(

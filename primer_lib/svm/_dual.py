@@ -40,6 +40,9 @@ def _kernel_matrix(name: str, K: Any) -> KernelMatrix:
     return matrix
 
 
+_DUAL: dict[str, Any] = {"K": _kernel_matrix, "C": "(0, inf]"}
+
+
 def _require_a_row_each(K: Floats, y: Floats, **_: Any) -> None:
     if len(y) != len(K):
         raise ValueError(
@@ -47,9 +50,7 @@ def _require_a_row_each(K: Floats, y: Floats, **_: Any) -> None:
         )
 
 
-@checked(
-    _require_a_row_each, K=_kernel_matrix, y=valid.both_signs, C="(0, inf]"
-)
+@checked(_require_a_row_each, **_DUAL, y=valid.both_signs)
 def classification_problem(K: KernelMatrix, y: Floats, C: float) -> DualProblem:
     """Return the dual of a classifier, which asks each row for y f(x) ≥ 1.
 
@@ -62,13 +63,7 @@ def classification_problem(K: KernelMatrix, y: Floats, C: float) -> DualProblem:
     return DualProblem(K, y, C, p=np.ones(len(y)))
 
 
-@checked(
-    _require_a_row_each,
-    K=_kernel_matrix,
-    y="n",
-    C="(0, inf]",
-    epsilon="[0, inf)",
-)
+@checked(_require_a_row_each, **_DUAL, y="n", epsilon="[0, inf)")
 def regression_problem(
     K: KernelMatrix, y: Floats, C: float, epsilon: float
 ) -> DualProblem:
@@ -100,6 +95,7 @@ def dual_objective(problem: DualProblem, alpha: Floats) -> float:
     return float(p @ alpha - w_squared / 2)
 
 
+@checked(alpha="n", b="(-inf, inf)")
 def primal_objective(problem: DualProblem, alpha: Floats, b: float) -> float:
     """Return P = ½‖w‖² + C Σᵢ ξᵢ, for w = Σᵢ αᵢyᵢxᵢ and the offset b.
 
@@ -165,7 +161,7 @@ def point_roles(alpha: Floats, margins: Floats, C: float) -> Labels:
     )
 
 
-@checked(v="n", y="n")
+@checked(v="n", y=valid.both_signs, C="(0, inf]")
 def project(v: Floats, y: Floats, C: float) -> Floats:
     """Return the point nearest to v with 0 ≤ α ≤ C and α·y = 0.
 
@@ -232,15 +228,15 @@ def smo_steps(problem: DualProblem, tol: float = 1e-3) -> Iterator[Floats]:
     # Adding −inf or inf bars a row that is at its bound from being chosen.
     cannot_rise = np.where(c < high, 0, -np.inf)
     cannot_fall = np.where(c > low, 0, np.inf)
+    no_lead, flattest = np.zeros(len(y)), np.full(len(y), LEAST_CURVATURE)
     while True:
         # Row i has the steepest slope of all the rows that can rise.
         i = (slope + cannot_rise).argmax()
-        lead = np.maximum(slope[i] - (slope + cannot_fall), 0)
-        if lead.max() <= tol:
+        lead = np.maximum(slope[i] - (slope + cannot_fall), no_lead)
+        if lead[lead.argmax()] <= tol:  # as max() would say, but sooner
             return
         # Row j offers the largest gain, which is lead² / (2 curvature).
-        curvature = diagonal[i] + diagonal - 2 * K[i]
-        curvature = np.maximum(curvature, LEAST_CURVATURE)
+        curvature = np.maximum(diagonal[i] + diagonal - 2 * K[i], flattest)
         j = (lead**2 / curvature).argmax()
         room_i, room_j = high[i] - c[i], c[j] - low[j]
         t = min(lead[j] / curvature[j], room_i, room_j)

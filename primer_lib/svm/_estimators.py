@@ -62,7 +62,10 @@ def pairwise_votes(scores: Floats, n_classes: int) -> Floats:
 
 
 class _KernelMachine(Estimator):
-    """Scores that are weighted sums of a kernel at the support vectors."""
+    """Scores that are weighted sums of a kernel at the support vectors.
+
+    `choose_kernel` and `solve_fully` check the settings that they are given.
+    """
 
     kernel: str | Kernel
     degree: int

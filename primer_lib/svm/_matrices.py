@@ -58,8 +58,8 @@ class CachedRows:
             return kernel_sums(self.kernel, self.X, self.X[used], v[used])
         # These are the rows that SMO moved, so most are still in the cache.
         product = np.zeros(len(self))
-        for i in used:
-            product += v[i] * self[i]
+        for i, weight in zip(used.tolist(), v[used].tolist(), strict=True):
+            product += weight * self._row(i)
         return product
 
     def __array__(self, *_: Any, **__: Any) -> Floats:

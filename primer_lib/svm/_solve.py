@@ -97,7 +97,8 @@ def solve(
             near the optimum there, "auto" raises an error, unless `max_iter`
             is given.
         tol: SMO stops when the KKT conditions hold to within this, or
-            within this share of the largest margin p if that is below 1.
+            within this share of the largest margin p if that is below 1;
+            "auto" ignores it up to 200 multipliers, which it solves exactly.
             Ascent stops when the duality gap is tol² of the objective. The
             interior-point method goes as far as rounding allows, and warns
             unless it passes SMO's test or the gap is tol of the objective.

@@ -54,7 +54,7 @@ def rounded_hinge(margins: Tensor, h: float) -> Tensor:
 
 
 def _require_shapes(
-    w: Tensor, b: Tensor, X: Tensor, y: Tensor, **_: Any
+    w: Tensor, b: Tensor, X: Tensor, y: Tensor, C: float, loss: Callable
 ) -> None:
     # A column in place of a vector would broadcast to n × n margins.
     if X.shape != (*y.shape, *w.shape) or X.ndim != 2 or w.ndim != 1 or b.ndim:
@@ -63,6 +63,7 @@ def _require_shapes(
             "w, b, X and y must have shapes (d,), (), (n, d) and (n,); "
             f"got {shapes}."
         )
+    valid.as_user(loss, y)
 
 
 @checked(_require_shapes)

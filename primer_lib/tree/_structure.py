@@ -176,9 +176,8 @@ def weakest_links(tree: Tree) -> Iterator[tuple[float, int, float]]:
     """
     inner = np.flatnonzero(tree.children_left != LEAF)
     parent = np.full(tree.node_count, _NO_PARENT)
-    parent[tree.children_left[inner]] = parent[tree.children_right[inner]] = (
-        inner
-    )
+    parent[tree.children_left[inner]] = inner
+    parent[tree.children_right[inner]] = inner
     saving, splits = _branch_totals(tree)  # R(t) − R(Tₜ) and |Tₜ| − 1
     g = np.where(splits > 0, saving / np.maximum(splits, 1), np.inf)
     alpha = 0.0
