@@ -134,9 +134,8 @@ class Regressor(RegressorMixin, Estimator):
     ) -> tuple[Floats, Floats]:
         """Start a fit: X of shape (n, d) and y of shape (n,), as floats."""
         rows = self._training_rows(X)
-        return rows, valid.learnable(
-            "y", self._targets(rows, y, valid.in_range)
-        )
+        targets = self._targets(rows, y, valid.in_range)
+        return rows, valid.learnable("y", targets)
 
     def score(self, X: ArrayLike, y: ArrayLike) -> float:
         """Return R² of the predictions for X, against the targets y."""

@@ -21,6 +21,7 @@ _HARMLESS = 1e-6
 _WORST_CONDITION = 1e6
 # The rows that NumPy's general routines are given at a time.
 _BLOCK = 64
+# So many rows say roughly where the mean lies.
 _SAMPLE_ROWS = 64
 # A shifted block of this many rows is multiplied while it is in the cache.
 _BLOCK_ROWS = 1024
@@ -218,7 +219,7 @@ def row_space(X: Floats, scales: Floats, Vt: Floats) -> Floats:
 
 
 def _echelon_form(X: Floats, Vt: Floats) -> Floats:
-    """Write each column as a combination of `rank` independent ones.
+    """Write each column as a combination of the independent ones.
 
     A column that plays no part in a combination gets an exact 0. Left at
     1e-16, the entry would be multiplied by a ratio of units, and could

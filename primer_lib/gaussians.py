@@ -22,7 +22,7 @@ __all__ = [
 _TOLERANCE = 1e-6
 
 
-def _valid(name: str, covariance: ArrayLike) -> Floats:
+def _valid_covariance(name: str, covariance: ArrayLike) -> Floats:
     S = valid.in_range(name, covariance)
     if S.ndim != 2 or not S.shape[0] == S.shape[1] > 0:
         raise ValueError(
@@ -76,7 +76,7 @@ def covariance_from_axes(variances: ArrayLike, degrees: float) -> Floats:
     return V @ np.diag(variances) @ V.T
 
 
-@checked(covariance=_valid)
+@checked(covariance=_valid_covariance)
 def covariance_root(covariance: Floats) -> Floats:
     """Return A = V √Λ Vᵀ, the symmetric matrix with AA = Σ: shape (d, d)."""
     variances, V = _eigendecomposition(covariance)
@@ -85,7 +85,9 @@ def covariance_root(covariance: Floats) -> Floats:
     return A
 
 
-@checked(_require_matching, mean="d", covariance=_valid, n="1, 2, ...")
+@checked(
+    _require_matching, mean="d", covariance=_valid_covariance, n="1, 2, ..."
+)
 def sample_gaussian(
     mean: Floats, covariance: Floats, n: int, random_state: Seed = None
 ) -> Floats:
@@ -95,7 +97,9 @@ def sample_gaussian(
     return mean + U @ A  # each row is (Au)ᵀ = uᵀA
 
 
-@checked(_require_matching, mean="2", covariance=_valid, share="(0, 1)")
+@checked(
+    _require_matching, mean="2", covariance=_valid_covariance, share="(0, 1)"
+)
 def ellipse(mean: Floats, covariance: Floats, share: float = 0.95) -> Floats:
     """Return 200 points around the ellipse that holds a share of a Gaussian.
 

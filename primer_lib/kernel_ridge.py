@@ -146,9 +146,7 @@ class KernelRidge(Regressor):
 def _solve_shifted(K: Floats, alpha: float, right: Floats) -> Floats:
     """Return (K + alpha I)⁻¹ right, unless rounding would decide the answer."""
     n = len(K)
-    size = (
-        max(np.abs(K[rows]).sum(1).max() for rows in row_chunks(n, n)) + alpha
-    )
+    size = alpha + max(np.abs(K[r]).sum(axis=1).max() for r in row_chunks(n, n))
     solve, is_definite = _solver(K, alpha)
     condition = np.inf
     with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):

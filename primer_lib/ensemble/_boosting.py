@@ -40,12 +40,12 @@ from primer_lib.tree._structure import Tree, find_leaves, impurity_importances
 
 # tol="auto" is this share of the first loss.
 _AUTO_TOL = 1e-4
+_ADVICE = "with a rare class raise min_samples_leaf"
 
 
 def _require_targets(loss: Loss, Y: Floats, **_: Any) -> None:
-    loss.gradient(
-        valid.learnable("Y", Y), np.zeros(Y.shape)
-    )  # it checks its labels
+    # Each loss knows which targets it can take, and refuses the others.
+    loss.gradient(valid.learnable("Y", Y), np.zeros(Y.shape))
     has_classes = isinstance(loss, BinaryCrossEntropy | CategoricalCrossEntropy)
     if has_classes and not (Y.any(axis=0) & ~Y.all(axis=0)).all():
         raise ValueError("Y needs two or more classes, and a row of each.")
@@ -201,10 +201,9 @@ class _Boosting(Estimator):
                 ConvergenceWarning,
             )
         # Only the end is judged: a later stage can repair an overshoot.
-        if losses[-1] > first * (1 + 1e-9):
-            rise = (
-                f"the training loss rose from {first:.3g} to {losses[-1]:.3g}"
-            )
+        last = losses[-1]
+        if last > first * (1 + 1e-9):
+            rise = f"the training loss rose from {first:.3g} to {last:.3g}"
             raise diverged("learning_rate", eta, rise, _ADVICE)
 
         self.estimators_ = np.empty((len(stages), Y.shape[1]), dtype=object)
@@ -368,9 +367,6 @@ class GradientBoostingClassifier(_Boosting, TreeClassifier, LogOddsClassifier):
 def _step(trees: Iterable[Tree], X: Floats) -> Floats:
     """Return the predictions of one stage's trees: shape (n, columns)."""
     return np.column_stack([h.value[find_leaves(h, X), 0, 0] for h in trees])
-
-
-_ADVICE = "with a rare class raise min_samples_leaf"
 
 
 def _after_step(F: Floats, eta: float, step: Floats) -> Floats:

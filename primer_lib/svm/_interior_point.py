@@ -171,11 +171,9 @@ class KernelSystem:
         inverse = np.linalg.inv(R) if len(R) <= 128 else None
 
         def divided(v: Floats) -> Floats:
-            return (
-                cholesky_solve(R, v)
-                if inverse is None
-                else inverse @ (v @ inverse)
-            )
+            if inverse is None:
+                return cholesky_solve(R, v)
+            return inverse @ (v @ inverse)
 
         per_b = divided(y)
 

@@ -129,10 +129,8 @@ def grow_trees(
         Each tree, with nodes numbered level by level, and the leaf of each
         training row, of shape (n,). A row that was left out has -1.
     """
-    rng, criterion = (
-        random_generator(random_state),
-        _CRITERIA[rules.criterion](y),
-    )
+    rng = random_generator(random_state)
+    criterion = _CRITERIA[rules.criterion](y)
     n_trees = 1 if counts is None else len(counts)
     for batch in row_chunks(n_trees, features.values.size):
         some = None if counts is None else counts[batch]
@@ -188,9 +186,8 @@ def _grow_together(
         left[parents] = n_nodes + 2 * np.arange(len(parents))
         right[parents] = left[parents] + 1
         feature[parents], threshold[parents] = column[made], cut[made]
-        sizes = np.column_stack([left_sizes, level.sizes - left_sizes])[
-            made
-        ].ravel()
+        both_sizes = np.column_stack([left_sizes, level.sizes - left_sizes])
+        sizes = both_sizes[made].ravel()
         trees = level.trees[made].repeat(2)
         level = Level(samples[level.spread(made)], sizes, trees, n, weights)
 

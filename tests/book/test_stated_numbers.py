@@ -5,9 +5,9 @@ import re
 
 import jupytext
 import pytest
-from book.passages import mismatches, passages
 from chapters import NOTEBOOKS, each
 from nbformat.v4 import new_code_cell, new_markdown_cell
+from passages import mismatches, passages
 
 
 def faults(cells):
