@@ -22,7 +22,12 @@ ANSWER = """
 import numpy as np
 from primer_lib.course import check
 
-check("fit_line", lambda x, y: np.polyfit(x, y, 1))
+def fit_line(x, y):
+    centred = x - np.mean(x)
+    slope = centred @ y / (centred @ centred)
+    return slope, np.mean(y) - slope * np.mean(x)
+
+check("fit_line", fit_line)
 """
 
 
