@@ -1,7 +1,7 @@
 """What the chapters teach with: figures, controls, source and exercises.
 
-`explore`, `show`, `panels` and `show_source` need the 'notebooks' extra. The
-rest needs NumPy alone.
+`explore`, `playground`, `show`, `panels` and `show_source` need the 'notebooks'
+extra. The rest needs NumPy alone.
 """
 
 import importlib
@@ -20,6 +20,7 @@ __all__ = [
     "check",
     "explore",
     "panels",
+    "playground",
     "prose_check",
     "show",
     "show_source",
@@ -30,6 +31,7 @@ __all__ = [
 _LAZY_HOMES = {
     "explore": "_display",
     "panels": "_style",
+    "playground": "playgrounds._display",
     "show": "_display",
     "show_source": "_source",
 }
@@ -38,6 +40,7 @@ if TYPE_CHECKING:
     from primer_lib.course._display import explore, show
     from primer_lib.course._source import show_source
     from primer_lib.course._style import panels
+    from primer_lib.course.playgrounds._display import playground
 else:
     # Hidden from mypy, which would otherwise accept any misspelt name.
     def __getattr__(name: str) -> Any:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from primer_lib.course._bans import Ban, banned_calls
+from primer_lib.course._reader_code import printing
 
 
 @dataclass(frozen=True)
@@ -47,13 +48,12 @@ class Attempt:
 def attempt(function: Callable, case: tuple, ban: Ban | None = None) -> Attempt:
     """Call the function on a copy of the case, which later checks reuse."""
     arguments = copy.deepcopy(case)
-    result, error, printed = None, None, _FirstPage()
+    result, error = None, None
     with (
         # An overflow shows in the result, and the feedback shows that.
         warnings.catch_warnings(action="ignore", category=RuntimeWarning),
-        contextlib.redirect_stdout(printed),
-        contextlib.redirect_stderr(printed),
-        _exit_only_raises(),
+        printing() as printed,
+        exit_only_raises(),
     ):
         try:
             with banned_calls(ban) as banned:
@@ -64,17 +64,8 @@ def attempt(function: Callable, case: tuple, ban: Ban | None = None) -> Attempt:
     return Attempt(result, error, arguments, printed.getvalue(), banned)
 
 
-class _FirstPage(io.StringIO):
-    """Keeps only the start, since an endless loop could fill the memory."""
-
-    def write(self, text: str) -> int:
-        if self.tell() < 10_000:
-            super().write(text)
-        return len(text)
-
-
 @contextlib.contextmanager
-def _exit_only_raises() -> Iterator[None]:
+def exit_only_raises() -> Iterator[None]:
     """Make `exit()` raise SystemExit, and do nothing else.
 
     Python's own closes the standard input first. IPython's raises nothing,

@@ -11,6 +11,7 @@ import numpy as np
 from primer_lib.course import _feedback
 from primer_lib.course._attempts import Attempt, attempt, same
 from primer_lib.course._exercise import Exercise, find_exercise
+from primer_lib.course._reader_code import line_of
 
 PLANTED_BUG = "The bug that you were given is still there."
 Trial = tuple[tuple, Attempt]  # a case, and what the answer did with it
@@ -24,11 +25,13 @@ class Verdict:
         status: "correct", "wrong", "error" or "not attempted".
         message: The feedback that was printed.
         mistake: The known mistake that the answer matches, if there is one.
+        line: In a page's editor, the line at which the answer raised an error.
     """
 
     status: Literal["correct", "wrong", "error", "not attempted"]
     message: str
     mistake: str | None = None
+    line: int | None = None
 
     def _ipython_display_(self) -> None:
         """Show nothing at the end of a cell: `check` has printed it."""
@@ -61,9 +64,16 @@ def mark(exercise: Exercise, function: Callable, seed: int = 0) -> Verdict:
         (case, attempt(function, case, exercise.ban))
         for case in sorted(exercise.cases, key=_size)
     ]
+    # A print is how a beginner looks at the arguments, so it is never lost.
+    first_print = "".join(
+        f"\n{line}"
+        for line in _feedback.describe_printed(
+            trials[0][1].printed, "the first"
+        )
+    )
     if all(tried.is_blank for _, tried in trials):
         message = "Not attempted: the function returns nothing yet."
-        return Verdict("not attempted", message)
+        return Verdict("not attempted", message + first_print)
     for case, tried in trials:
         if failure := _failure(exercise, case, tried, trials):
             return failure
@@ -78,8 +88,9 @@ def mark(exercise: Exercise, function: Callable, seed: int = 0) -> Verdict:
             message = (
                 f"Not yet. The results are right, but the function {fault}"
             )
-            return Verdict("wrong", message)
-    return Verdict("correct", f"Correct on all {len(trials)} inputs.")
+            return Verdict("wrong", message + first_print)
+    message = f"Correct on all {len(trials)} inputs."
+    return Verdict("correct", message + first_print)
 
 
 def _size(value: Any) -> int:
@@ -104,7 +115,7 @@ def _failure(
     inputs = _named(exercise, case)
     lines = ["Not yet. It fails on the input"]
     lines += _feedback.describe_inputs(inputs)
-    lines += _feedback.describe_printed(tried.printed)
+    lines += _feedback.describe_printed(tried.printed, "this")
     if tried.error is not None:
         lines += _feedback.describe_error(tried.error, list(inputs))
     else:
@@ -114,7 +125,8 @@ def _failure(
     if mistake := _known_mistake(exercise, evidence):
         lines.append(textwrap.fill(mistake, width=76))
     status: Literal["wrong", "error"] = "error" if tried.error else "wrong"
-    return Verdict(status, "\n".join(lines), mistake)
+    line = line_of(tried.error) if tried.error else None
+    return Verdict(status, "\n".join(lines), mistake, line)
 
 
 def _known_mistake(exercise: Exercise, evidence: list[Trial]) -> str | None:

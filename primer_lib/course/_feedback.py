@@ -63,13 +63,13 @@ def describe_error(error: BaseException, parameters: list[str]) -> list[str]:
     return [*lines, where, f"    {own[-1].line}"]
 
 
-def describe_printed(printed: str) -> list[str]:
+def describe_printed(printed: str, which: str) -> list[str]:
     """Return the first lines that the function printed, if there are any."""
     lines = printed.splitlines()
     if len(lines) > PRINTED_LINES:
         lines[PRINTED_LINES:] = ["..."]
     indented = [f"    {line[:200]}" for line in lines]
-    return ["On this input it prints", *indented] if lines else []
+    return [f"On {which} input it prints", *indented] if lines else []
 
 
 def _wrong_shape(result: Any, expected: Any, name: str = "") -> str | None:

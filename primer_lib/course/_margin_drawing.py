@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_X_y
 
 from primer_lib._typing import Floats, Labels
 from primer_lib._validation import choice, integer
-from primer_lib.course._style import COLOURS, INK, MARKERS, RED
+from primer_lib.course._palette import COLOURS, INK, MARKERS, RED
 from primer_lib.gaussians import ellipse, mean_and_covariance
 
 # The corners of a view that holds the draws of seeds 0 and 1.

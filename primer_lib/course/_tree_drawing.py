@@ -13,7 +13,7 @@ from matplotlib.transforms import ScaledTranslation
 from sklearn.utils.validation import check_is_fitted
 
 from primer_lib._typing import Booleans, Floats
-from primer_lib.course._style import COLOURS, GREY, INK, MARKERS, RED
+from primer_lib.course._palette import COLOURS, GREY, INK, MARKERS, RED
 from primer_lib.course._tree_labels import answer, question
 from primer_lib.course._tree_layout import place_nodes
 

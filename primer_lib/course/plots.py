@@ -18,7 +18,7 @@ from primer_lib.course._margin_drawing import (
     draw_margins,
     mark_roles,
 )
-from primer_lib.course._style import (
+from primer_lib.course._palette import (
     BLUE,
     COLOURS,
     GREEN,

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 
 from primer_lib._typing import Floats
-from primer_lib.course._style import BLUE, GREY, INK
+from primer_lib.course._palette import BLUE, GREY, INK
 from primer_lib.course.tables._cells import holds_numbers
 
 _MAX_CATEGORIES = 12

@@ -1,0 +1,75 @@
+"""Recognise that a reader has met a playground's challenge."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from primer_lib.course.playgrounds._fit import Fit
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The situation now and at the start, and each model's fit to both."""
+
+    situation: Mapping[str, Any]
+    start: Mapping[str, Any]
+    fits: Sequence[Any]
+    first_fits: Sequence[Any]
+    problems: Sequence[str | None]
+    is_edited: bool
+
+    @property
+    def fit(self) -> Fit:
+        return self.fits[0]
+
+    @property
+    def held_out(self) -> list[float]:
+        return [fit.held_out_score for fit in self.fits]
+
+    @property
+    def moves(self) -> np.ndarray | None:
+        """How far each point has moved; None if points or labels changed."""
+        now, then = (
+            np.reshape(each["points"], (-1, 3))
+            for each in (self.situation, self.start)
+        )
+        if not np.array_equal(now[:, 2], then[:, 2]):
+            return None
+        return np.linalg.norm(now - then, axis=1)
+
+
+@dataclass(frozen=True)
+class Challenge:
+    """A task, its test, and what it shows.
+
+    Attributes:
+        may_move: How many points may move.
+        problem: The failure of the fit that the task asks for, if any.
+    """
+
+    task: str
+    is_met: Callable[[Trial], Any]
+    lesson: str
+    may_move: int = 0
+    problem: str | None = None
+
+    def judge(self, trial: Trial) -> dict[str, Any]:
+        """Return whether it is met, and the lesson or a rule that is broken."""
+        if broken := self._broken_rule(trial):
+            return {"met": False, "text": broken}
+        is_as_asked = all(each == self.problem for each in trial.problems)
+        is_met = is_as_asked and bool(self.is_met(trial))
+        return {"met": is_met, "text": self.lesson if is_met else ""}
+
+    def _broken_rule(self, trial: Trial) -> str | None:
+        again = "Use Undo or Start again."
+        if trial.is_edited:
+            return "The challenge waits while your own code runs."
+        if trial.moves is None:
+            return f"For the challenge, keep every point and label. {again}"
+        if np.count_nonzero(trial.moves) > self.may_move:
+            allowed = "only one point" if self.may_move else "no point"
+            return f"For the challenge, {allowed} may move. {again}"
+        return None

@@ -1,0 +1,266 @@
+"""The book's classifiers and regressors, as a playground offers them.
+
+Shared addresses hold the models' keys and their settings' names.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from primer_lib import ensemble, linear_model, neighbors, neural_network, svm
+from primer_lib import tree as trees
+from primer_lib.course.playgrounds import _workings as workings
+from primer_lib.course.playgrounds._settings import Number, Options
+from primer_lib.discriminant_analysis import LinearDiscriminantAnalysis
+from primer_lib.kernel_ridge import KernelRidge
+from primer_lib.preprocessing import PolynomialFeatures, StandardScaler
+
+# A class of the library, and the arguments to build it with.
+Stage = tuple[type, dict[str, Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """An estimator, with its controls and the means to show its workings.
+
+    Attributes:
+        listing: The printed function that the reader can edit; or else the
+            setting whose value names it.
+        fixed: Arguments that have no control.
+    """
+
+    title: str
+    estimator: type
+    settings: tuple[Number | Options, ...]
+    workings: Callable[..., None]
+    listing: str
+    fixed: Mapping[str, Any] = field(default_factory=dict)
+
+    def read(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the value of every setting, with its start if not given."""
+        if unknown := given.keys() - {each.name for each in self.settings}:
+            raise ValueError(f"{self.title} has no setting {min(unknown)!r}.")
+        return {
+            s.name: s.read(given.get(s.name, s.start)) for s in self.settings
+        }
+
+    def stages(self, values: Mapping[str, Any]) -> list[Stage]:
+        """Return any transformers, and then the estimator."""
+        accepted = {each.name for each in fields(self.estimator)}
+        arguments = {
+            each.name: values[each.name]
+            for each in self.settings
+            if each.name in accepted
+            and each.kernel in (None, values.get("kernel"))
+        }
+        if "units" in values:
+            sizes = (values["units"],) * values["layers"]
+            arguments = {"hidden_layer_sizes": sizes, **arguments}
+        last = self.estimator, {**arguments, **self.fixed}
+        if values.get("powers", 1) == 1:
+            return [last]
+        powers = {"degree": values["powers"], "include_bias": False}
+        return [(PolynomialFeatures, powers), (StandardScaler, {}), last]
+
+
+SEEDED = {"random_state": 0}
+DEGREE = Number("powers", "degree", 1, 15, 9)
+STRENGTH = Number("alpha", "penalty alpha", 1e-4, 100, 0.01, log=True)
+C = Number("C", "C", 1e-3, 1000, 1.0, log=True)
+DEPTH = Number("max_depth", "depth", 1, 12, 3)
+LEAF = Number("min_samples_leaf", "least in a leaf", 1, 20, 1)
+KERNELS = {"rbf": "RBF", "poly": "polynomial"}
+KERNEL = Options("kernel", "kernel", KERNELS | {"linear": "linear"})
+SHAPES = (
+    Number("gamma", "γ", 0.01, 100, 0.5, log=True, kernel="rbf"),
+    Number("degree", "degree", 1, 6, 3, kernel="poly"),
+)
+VOTES = {"uniform": "equal", "distance": "by 1 / distance"}
+NEIGHBOURS = (
+    Number("n_neighbors", "neighbours k", 1, 30, 3),
+    Options("weights", "weights", VOTES),
+)
+FOREST = (
+    Number("n_estimators", "trees", 1, 100, 10, log=True, plays=True),
+    replace(DEPTH, start=8),
+    LEAF,
+)
+BOOSTING = (
+    Number("n_estimators", "stages", 1, 200, 10, log=True, plays=True),
+    Number("learning_rate", "learning rate", 0.01, 1, 0.3, log=True),
+    replace(DEPTH, high=5, start=2),
+)
+NETWORK = (
+    Number("max_iter", "epochs", 1, 1000, 100, log=True, plays=True),
+    Number("units", "hidden units", 1, 16, 6),
+    Number("layers", "hidden layers", 1, 3, 1),
+    Options("activation", "activation", {"tanh": "tanh", "relu": "ReLU"}),
+    Number("learning_rate_init", "learning rate", 1e-3, 3, 0.08, log=True),
+    Number("alpha", "weight decay", 1e-4, 10, 1e-3, log=True),
+)
+EVERY_EPOCH = SEEDED | {"n_iter_no_change": math.inf}
+LOSSES = {
+    "squared_error": "squared",
+    "absolute_error": "absolute",
+    "huber": "Huber",
+}
+OPTIMISERS = {
+    "sgd": "plain descent",
+    "momentum": "momentum",
+    "rmsprop": "RMSprop",
+    "adam": "Adam",
+}
+
+CLASSIFIERS = {
+    "logistic": Model(
+        "Logistic regression",
+        linear_model.LogisticRegression,
+        (C,),
+        workings.confidence,
+        "logistic_objective",
+    ),
+    "perceptron": Model(
+        "Perceptron",
+        linear_model.Perceptron,
+        (
+            # The slider ends at the last update, for which the top value stands.
+            Number("updates", "updates", 0, 99_999, 99_999, plays=True),
+            Number("max_iter", "most epochs", 1, 300, 20, log=True),
+        ),
+        workings.perceptron,
+        "perceptron_steps",
+    ),
+    "neighbours": Model(
+        "Nearest neighbours",
+        neighbors.KNeighborsClassifier,
+        (*NEIGHBOURS, Number("p", "power p", 1, 8, 2.0)),
+        workings.plain,
+        "minkowski_distance",
+    ),
+    "tree": Model(
+        "Decision tree",
+        trees.DecisionTreeClassifier,
+        (DEPTH, LEAF),
+        workings.tree,
+        "gini",
+    ),
+    "forest": Model(
+        "Random forest",
+        ensemble.RandomForestClassifier,
+        FOREST,
+        workings.forest,
+        "bootstrap_counts",
+        SEEDED,
+    ),
+    "boosting": Model(
+        "Gradient boosting",
+        ensemble.GradientBoostingClassifier,
+        BOOSTING,
+        workings.boosting,
+        "newton_leaves",
+    ),
+    "network": Model(
+        "Neural network",
+        neural_network.MLPClassifier,
+        NETWORK,
+        workings.network,
+        "activation",
+        EVERY_EPOCH,
+    ),
+    "lda": Model(
+        "Linear discriminant analysis",
+        LinearDiscriminantAnalysis,
+        (),
+        workings.discriminant,
+        "discriminants",
+    ),
+    "svm": Model(
+        "Support vector machine",
+        svm.SVC,
+        (KERNEL, C, *SHAPES),
+        workings.margins,
+        "kernel",
+    ),
+}
+
+
+def _as_regressor(key: str, estimator: type, **changes: Any) -> Model:
+    return replace(CLASSIFIERS[key], estimator=estimator, **changes)
+
+
+REGRESSORS = {
+    "least-squares": Model(
+        "Least squares",
+        linear_model.LinearRegression,
+        (replace(DEGREE, start=1),),
+        workings.weights,
+        "least_squares",
+    ),
+    "descent": Model(
+        "Gradient descent",
+        linear_model.GradientDescentRegressor,
+        (
+            Number("max_iter", "epochs", 1, 500, 50, log=True, plays=True),
+            Number("learning_rate", "learning rate", 1e-3, 2, 0.05, log=True),
+            Options("loss", "loss", LOSSES),
+            Options("optimizer", "optimiser", OPTIMISERS),
+            replace(DEGREE, start=1),
+        ),
+        workings.descent,
+        "descend_one_epoch",
+        {"schedule": "constant", "tol": None},
+    ),
+    "ridge": Model(
+        "Ridge",
+        linear_model.Ridge,
+        (STRENGTH, DEGREE),
+        workings.weights,
+        "ridge_solution",
+    ),
+    "lasso": Model(
+        "Lasso",
+        linear_model.Lasso,
+        (STRENGTH, DEGREE),
+        workings.weights,
+        "soft_threshold",
+    ),
+    "elastic-net": Model(
+        "Elastic net",
+        linear_model.ElasticNet,
+        (STRENGTH, Number("l1_ratio", "L1 share", 0, 1, 0.5), DEGREE),
+        workings.weights,
+        "soft_threshold",
+    ),
+    "neighbours": _as_regressor(
+        "neighbours",
+        neighbors.KNeighborsRegressor,
+        settings=NEIGHBOURS,
+        listing="weighted_mean",
+    ),
+    "tree": _as_regressor(
+        "tree", trees.DecisionTreeRegressor, listing="variance_reduction"
+    ),
+    "forest": _as_regressor("forest", ensemble.RandomForestRegressor),
+    "boosting": _as_regressor("boosting", ensemble.GradientBoostingRegressor),
+    "network": _as_regressor("network", neural_network.MLPRegressor),
+    "svm": Model(
+        "Support vector regression",
+        svm.SVR,
+        (KERNEL, Number("epsilon", "ε", 0, 2, 0.3), C, *SHAPES),
+        workings.tube,
+        "kernel",
+    ),
+    "kernel-ridge": Model(
+        "Kernel ridge",
+        KernelRidge,
+        (
+            replace(KERNEL, options=KERNELS),
+            replace(STRENGTH, start=0.1),
+            *SHAPES,
+        ),
+        workings.residuals,
+        "kernel",
+    ),
+}
+MODELS = {"classify": CLASSIFIERS, "regress": REGRESSORS}

@@ -1,0 +1,274 @@
+"""How each kind of model shows what it did, on top of what it predicts."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from primer_lib._typing import Floats
+from primer_lib.activations import ACTIVATIONS
+from primer_lib.course.playgrounds._picture import Picture
+from primer_lib.gaussians import ellipse
+from primer_lib.neighbors import minkowski_distance
+from primer_lib.neural_network import forward
+from primer_lib.tree import Tree
+
+SURE = 0.9
+_MOST_TREES_DRAWN = 10
+_UNIT_PIXELS = 16
+
+
+def number(value: float) -> str:
+    """Write three digits, with the book's minus sign."""
+    return f"{value + 0.0:.3g}".replace("-", "−")
+
+
+def count(n: int, noun: str) -> str:
+    return f"{n} {noun}{'s' * (n != 1)}"
+
+
+def plain(picture: Picture) -> None:
+    picture.prediction()
+
+
+def residuals(picture: Picture) -> None:
+    fit = picture.fit
+    ends = zip(fit.X[:, 0], fit.y, fit.predict(fit.X), strict=True)
+    picture.add("faint", [[(x, y), (x, z)] for x, y, z in ends], "residual")
+    picture.prediction()
+
+
+def weights(picture: Picture) -> None:
+    residuals(picture)
+    fit = picture.fit
+    w, b = fit.model.coef_, fit.model.intercept_
+    if len(w) > 1:
+        picture.say(
+            f"Weights that are not zero: {np.count_nonzero(w)} of {len(w)}. "
+            f"The largest has size {number(np.abs(w).max())}."
+        )
+        return
+    x, y = fit.data.axes  # in the units that the axes show
+    slope = w[0] * y.unit / x.unit
+    bias = y.centre + y.unit * b - slope * x.centre
+    picture.say(f"The slope is {number(slope)}, and the bias {number(bias)}.")
+
+
+def descent(picture: Picture) -> None:
+    weights(picture)
+    _say_loss(picture, picture.fit.model.loss_curve_, "epoch")
+
+
+def _say_loss(picture: Picture, curve: Floats, step: str) -> None:
+    steps = count(len(curve), step)
+    picture.say(f"After {steps}, the training loss is {number(curve[-1])}.")
+
+
+def confidence(picture: Picture, halvings: int = 5) -> None:
+    model = picture.fit.model
+    unsure = len(picture.fit.data.classes)
+
+    def sure_class(rows: Floats) -> Floats:
+        p = model.predict_proba(rows)
+        best = model.classes_[p.argmax(axis=1)]
+        return np.where(p.max(axis=1) >= SURE - 1e-9, best, unsure)
+
+    for k, paths in picture.regions(sure_class, halvings=halvings).items():
+        if k != unsure:
+            picture.add(f"region {k}", paths)
+    picture.prediction(halvings=halvings)
+    picture.say(f"In the darker tints the model is at least {SURE:.0%} sure.")
+
+
+def discriminant(picture: Picture) -> None:
+    fit = picture.fit
+    picture.prediction()
+    means = fit.model.means_
+    spread = fit.X - means[np.searchsorted(fit.model.classes_, fit.y)]
+    shared = spread.T @ spread / max(len(spread) - len(means), 1)
+    ellipses = [ellipse(mean, shared) for mean in means]
+    picture.add("dashed", ellipses, "95% of a fitted cloud")
+    picture.say("The classes share one covariance, and so one ellipse.")
+
+
+def perceptron(picture: Picture) -> None:
+    fit, model = picture.fit, picture.fit.model
+    picture.prediction()
+    total, shown = len(fit.updates), fit.updates_shown
+    picture.described["limits"] = {"updates": total}
+    if len(model.classes_) > 2:
+        picture.say("Each class has a neuron. Use two classes to see updates.")
+    elif shown == 0:
+        picture.say("It starts from w = (0, 0) and b = 0, so z = 0 everywhere.")
+    else:
+        step = fit.updates[shown - 1]
+        if shown > 1:
+            last = fit.updates[shown - 2]
+            before = picture.line(last.w, last.b)
+            picture.add("newest", [before], "before the update")
+        picture.mark("ring", [step.row], "the mistake")
+        picture.say(
+            f"Update {shown} of {total}, in epoch {step.epoch}, gives w = "
+            f"({', '.join(map(number, step.w.round(9)))}) and b = "
+            f"{number(round(step.b, 9))}."
+        )
+    if fit.is_unsettled:
+        picture.say(f"It still makes mistakes in epoch {model.n_iter_}.")
+    elif shown == total:
+        picture.say(f"Epoch {model.n_iter_} has no mistake, so it stops.")
+
+
+def _cuts(picture: Picture, nodes: Tree) -> Iterator[Floats]:
+    """Yield each cut of a tree as a segment across its node, the root first."""
+    boxes = {0: np.array([[picture.low] * 2, [picture.high] * 2])}
+    for t in np.flatnonzero(nodes.feature >= 0):
+        left, right, cut = (boxes[t].copy() for _ in range(3))
+        j = nodes.feature[t]
+        left[1, j] = right[0, j] = cut[:, j] = nodes.threshold[t]
+        boxes[nodes.children_left[t]] = left
+        boxes[nodes.children_right[t]] = right
+        yield cut
+
+
+def tree(picture: Picture) -> None:
+    nodes = picture.fit.model.tree_
+    cuts = list(_cuts(picture, nodes))
+    if picture.fit.data.classes:
+        known = tuple(nodes.threshold[nodes.feature == j] for j in (0, 1))
+        picture.prediction(edge=False, cuts=known, halvings=0)
+        picture.add("cut", cuts[1:], "later cuts")
+        picture.add("first cut", cuts[:1], "first cut")
+    else:
+        picture.add("faint", cuts[1:], "later cuts")
+        picture.add("cut", cuts[:1], "first cut")
+        picture.prediction()
+    leaves = "1 leaf" if nodes.n_leaves == 1 else f"{nodes.n_leaves} leaves"
+    picture.say(f"The tree has {leaves}, and depth {nodes.max_depth}.")
+
+
+def forest(picture: Picture) -> None:
+    newest = picture.fit.model.estimators_[-_MOST_TREES_DRAWN:]
+    if picture.fit.data.classes:
+        confidence(picture, halvings=2)
+        cuts = _cuts(picture, newest[-1].tree_)
+        picture.add("faint", cuts, "the newest tree's cuts")
+        return
+    curves = [picture.graph(each.predict(picture.along)) for each in newest]
+    picture.add("faint", curves, f"the newest {count(len(newest), 'tree')}")
+    picture.prediction()
+
+
+def boosting(picture: Picture) -> None:
+    model = picture.fit.model
+    if picture.fit.data.classes:
+        picture.prediction(halvings=3)
+        newest = [_cuts(picture, each.tree_) for each in model.estimators_[-1]]
+        cuts = [cut for each in newest for cut in each]
+        picture.add("newest", cuts, "the newest stage's cuts")
+    else:
+        start = np.full(len(picture.along), model.start_[0])
+        *_, before, _ = start, *model.staged_predict(picture.along)
+        picture.add("newest", [picture.graph(before)], "one stage earlier")
+        residuals(picture)
+    _say_loss(picture, model.train_score_, "stage")
+
+
+def network(picture: Picture) -> None:
+    fit, model = picture.fit, picture.fit.model
+    layers = list(zip(model.coefs_, model.intercepts_, strict=True))
+    line = np.linspace(*fit.data.window, _UNIT_PIXELS)
+    if fit.data.classes:
+        W, b = layers[0]
+        lines = map(picture.line, W.T, b)
+        picture.add("faint", lines, "where a first-layer unit's score is 0")
+        confidence(picture)
+        rows = np.stack(np.meshgrid(line, line[::-1]), axis=-1).reshape(-1, 2)
+    else:
+        residuals(picture)
+        rows = line[:, None]
+    hidden = forward(layers, rows, ACTIVATIONS[model.activation])[1:-1]
+    # Each unit's outputs, as percentages of its largest, or of 1.
+    picture.described["units"] = [
+        (100 * A / np.abs(A).max(axis=0, initial=1)).astype(int).T.tolist()
+        for A in hidden
+    ]
+    _say_loss(picture, model.loss_curve_, "epoch")
+
+
+def _say_support(picture: Picture) -> None:
+    model, n = picture.fit.model, len(picture.fit.y)
+    gap = max(model.duality_gap_.max(), 0)
+    size = "under 0.000001" if gap < 1e-6 else number(gap)
+    picture.say(f"Support vectors: {len(model.support_)} of {n} points.")
+    picture.say(f"The duality gap is {size}.")
+
+
+def margins(picture: Picture) -> None:
+    model = picture.fit.model
+    picture.prediction()
+    if len(model.classes_) > 2:
+        picture.mark("ring", model.support_, "support vector")
+        picture.say("Each pair of classes has a machine, and the three vote.")
+        return _say_support(picture)
+
+    def above(level: float) -> list[Floats]:
+        regions = picture.regions(lambda X: model.decision_function(X) > level)
+        return regions.get(1, [])
+
+    band = [*above(-1), *(path[::-1] for path in above(1))]
+    picture.add("band", band)
+    picture.add("dashed", band, "margin")
+    for look, role, label in [
+        ("ring", "on margin", "on the margin"),
+        ("box", "inside", "inside it"),
+        ("diamond", "misclassified", "misclassified"),
+    ]:
+        picture.mark(look, np.flatnonzero(model.roles_ == role), label)
+    if hasattr(model, "coef_") and (length := np.hypot(*model.coef_[0])) > 1e-9:
+        picture.say(f"The margins are {number(2 / length)} apart.")
+    _say_support(picture)
+
+
+def tube(picture: Picture) -> None:
+    model = picture.fit.model
+    heights = model.predict(picture.along)
+    top, bottom = (picture.graph(heights + s * model.epsilon_) for s in (1, -1))
+    picture.add("band", [np.vstack([top, bottom[::-1]])])
+    picture.add("dashed", [top, bottom], "ε-tube")
+    picture.prediction()
+    picture.mark(
+        "ring", np.flatnonzero(model.roles_ == "on edge"), "on its edge"
+    )
+    picture.mark("box", np.flatnonzero(model.roles_ == "outside"), "outside it")
+    _say_support(picture)
+
+
+def neighbours(picture: Picture, query: Floats, name: str) -> None:
+    """Show which points decide the prediction at the query, called `name`."""
+    fit, model = picture.fit, picture.fit.model
+    k, rows = model.n_neighbors, query[None, : fit.X.shape[1]]
+    (distances,), (nearest,) = model.kneighbors(rows, min(k + 1, len(fit.y)))
+    reach, (answer,) = distances[k - 1], model.predict(rows)
+    if fit.data.classes:
+        angles = np.linspace(0, 2 * np.pi, 97)
+        circle = np.column_stack([np.cos(angles), np.sin(angles)])
+        radii = minkowski_distance(circle, np.zeros(2), model.p)[:, None]
+        ball = query + reach * circle / np.maximum(radii, 1e-9)
+        picture.add("cut", [[query, x] for x in fit.X[nearest[:k]]])
+        votes = Counter(fit.data.classes[c] for c in fit.y[nearest[:k]])
+        tally = ", ".join(f"{n} {name}" for name, n in votes.most_common())
+        verdict = fit.data.classes[answer]
+        picture.say(f"Nearest to the {name}: {tally}. It predicts {verdict}.")
+    else:
+        across = query[0] + reach * np.array([-1, 1, 1, -1, -1])
+        ball = np.column_stack([across, [-9, -9, 9, 9, -9]])
+        picture.add("cut", [[query, (query[0], answer)]])
+        y = fit.data.axes[1]
+        height = number(y.centre + y.unit * answer)
+        picture.say(
+            f"Nearness is in x alone. At the {name} it predicts {height}."
+        )
+    picture.add("band", [ball])
+    picture.mark("ring", nearest[:k], "neighbour")
+    if len(distances) > k and np.isclose(distances[k], reach, rtol=1e-9):
+        picture.say("A tie: a point that was left out is just as near.")

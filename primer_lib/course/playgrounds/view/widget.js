@@ -1,0 +1,43 @@
+// A playground in a notebook: an anywidget, whose kernel answers.
+
+import { Board } from "./board.js";
+import { html } from "./dom.js";
+import { playground } from "./playground.js";
+import { textEditor } from "./text-editor.js";
+
+/** @import { Config, Host, Scene } from "./types.js" */
+
+/**
+ * @typedef {object} WidgetModel
+ * @property {(name: "config") => Config} get
+ * @property {(content: object) => void} send
+ * @property {(event: "msg:custom", listener: (reply: Reply) => void) => void} on
+ */
+/** @typedef {{id: number, scene?: Scene, failure?: string}} Reply */
+
+/** @param {{model: WidgetModel, el: HTMLElement}} context */
+export function render({ model, el }) {
+  /** @type {Map<number, (reply: Reply) => void>} */
+  const waiting = new Map();
+  model.on("msg:custom", (reply) => waiting.get(reply.id)?.(reply));
+
+  /** @type {Host} */
+  const host = {
+    async ask(request) {
+      const id = Math.random(); // every view of the widget hears every reply
+      /** @type {Reply} */
+      const reply = await new Promise((resolve) => {
+        waiting.set(id, resolve);
+        model.send({ id, request });
+      });
+      waiting.delete(id);
+      if (!reply.scene) throw new Error(reply.failure);
+      return reply.scene;
+    },
+    isReady: () => true,
+    editor: (_name, options) => textEditor(options),
+    waiting: html("span", {}, "Waiting for the kernel. To stop it, choose Kernel → Interrupt."),
+    canStop: false,
+  };
+  el.append(playground(new Board(model.get("config")), host));
+}
