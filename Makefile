@@ -1,12 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+NODE_INSTALLED := node_modules/.package-lock.json
 
-.PHONY: book page lab test test-install lint format bench clean
+.PHONY: serve book page lab test test-install lint format bench clean
+
+serve: book
+	$(BIN)/python -m tools.serve $(FLAGS)
 
 book: $(INSTALLED)
 	$(BIN)/jupyter-book build . -W --keep-going --all
-	@echo "Open $(CURDIR)/_build/html/index.html"
+	@echo "Built $(CURDIR)/_build/html/index.html"
 
 page: $(INSTALLED)
 	$(BIN)/python -m tools.preview $(PAGE)
@@ -21,15 +25,17 @@ test: book
 test-install: $(INSTALLED)
 	$(BIN)/pytest tests/install
 
-lint: $(INSTALLED)
+lint: $(INSTALLED) $(NODE_INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/python -m tools.format_chapters --check
 	$(BIN)/mypy
+	npm run --silent lint
 
-format: $(INSTALLED)
+format: $(INSTALLED) $(NODE_INSTALLED)
 	$(BIN)/ruff format .
 	$(BIN)/python -m tools.format_chapters
+	npm run --silent format
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks $(ONLY)
@@ -41,3 +47,6 @@ $(INSTALLED): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install -r requirements.txt
 	touch $@
+
+$(NODE_INSTALLED): package-lock.json
+	npm ci

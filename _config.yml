@@ -2,7 +2,7 @@ title: ML Primer
 author: The ML Primer authors
 copyright: "2026"
 only_build_toc_files: true
-exclude_patterns: [".*", "**/.*", _build, build, venv]
+exclude_patterns: [".*", "**/.*", _build, build, node_modules, venv]
 
 execute:
   execute_notebooks: cache
@@ -38,8 +38,7 @@ sphinx:
     autodoc_member_order: bysource
     autodoc_typehints: none
     default_role: literal
-    html_css_files: [book.css, explore.css]
-    html_js_files: [explore.js, page.js]
+    html_css_files: [book.css, explore.css, work.css]
     html_static_path: [book/_static]
     html_theme_options:
       # Without this a second search bar appears and the phone menu breaks.

@@ -2,6 +2,7 @@ format: jb-book
 root: book/index
 parts:
   - chapters:
+      - file: book/playground
       - file: book/notation
   - caption: Part I. First models
     numbered: 2

@@ -18,6 +18,9 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
       - name: Make room for PyTorch's CUDA build, which is installed twice
         run: sudo rm -rf /usr/local/lib/android /usr/share/dotnet
       - run: .ci/run

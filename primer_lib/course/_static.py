@@ -1,6 +1,6 @@
 """A figure with controls for the site: every position is drawn beforehand.
 
-The site's script, `book/_static/explore.js`, switches between the pictures.
+The site's script, `book/_scripts/explore.js`, switches between the pictures.
 """
 
 import itertools

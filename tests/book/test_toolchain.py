@@ -64,7 +64,7 @@ check({name!r}, lambda: 1)
 
 @pytest.fixture
 def project(tmp_path):
-    for folder in ("primer_lib", "book/_ext", "book/_static"):
+    for folder in ("primer_lib", "book/_ext", "book/_scripts", "book/_static"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     for file in ("_config.yml", "pyproject.toml", "book/conftest.py"):
         shutil.copy(ROOT / file, tmp_path / file)

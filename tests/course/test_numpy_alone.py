@@ -12,7 +12,7 @@ import primer_lib.course
 from primer_lib.course._checking import PLANTED_BUG
 from primer_lib.course._exercise import all_exercises, find_exercise
 
-DRAWING = ("explore", "panels", "show", "show_source")
+DRAWING = ("explore", "panels", "playground", "show", "show_source")
 PYTORCH = ("torch", "primer_lib.svm.primal")
 MARK = """
 import contextlib, io, json

@@ -3,6 +3,7 @@
 from sphinx.application import Sphinx
 
 from . import (
+    answers,
     api_entries,
     api_links,
     cells,
@@ -10,12 +11,14 @@ from . import (
     execution,
     folds,
     frames,
+    scripts,
     theme,
 )
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
     for part in (
+        answers,
         api_entries,
         api_links,
         cells,
@@ -23,6 +26,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
         execution,
         folds,
         frames,
+        scripts,
         theme,
     ):
         part.setup(app)

@@ -13,6 +13,7 @@ from pathlib import Path
 
 EXERCISES = "primer_lib.course.exercises"
 REGISTRY = "primer_lib.course._exercise"
+UNREAD = {"__pycache__", "view"}  # folders that no cell's output depends on
 
 
 class CacheKeys:
@@ -30,7 +31,7 @@ class CacheKeys:
         shared = {
             path
             for path in [*root.glob("primer_lib/**/*"), *root.glob("*.txt")]
-            if path.is_file() and "__pycache__" not in path.parts
+            if path.is_file() and not UNREAD & {*path.relative_to(root).parts}
         } - self.modules
         self.homes: dict[object, set[Path]] = defaultdict(set)
         for module in self.modules:

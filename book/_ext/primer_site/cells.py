@@ -9,6 +9,8 @@ from sphinx_exercise.nodes import exercise_enumerable_node
 
 logger = logging.getLogger(__name__)
 
+BARE_CALL = re.compile(r"(show_source|playground)\([^()]*\)")
+
 
 def fold_imports(app: Sphinx, doctree: nodes.document) -> None:
     """Fold the first code cell, which a notebook's reader must run."""
@@ -20,11 +22,11 @@ def fold_imports(app: Sphinx, doctree: nodes.document) -> None:
             return
 
 
-def drop_source_calls(app: Sphinx, doctree: nodes.document) -> None:
-    """Print library source without the call that fetched it."""
+def drop_bare_calls(app: Sphinx, doctree: nodes.document) -> None:
+    """Show library source, or a playground, without the call that made it."""
     for cell in list(doctree.findall(nodes.container)):
         is_input = cell.get("nb_element") == "cell_code_source"
-        if is_input and re.fullmatch(r"show_source\([^()]*\)", cell.astext()):
+        if is_input and BARE_CALL.fullmatch(cell.astext()):
             cell.parent.remove(cell)
 
 
@@ -46,5 +48,5 @@ def move_stubs_into_exercises(app: Sphinx, doctree: nodes.document) -> None:
 
 def setup(app: Sphinx) -> None:
     app.connect("doctree-read", fold_imports)
-    app.connect("doctree-read", drop_source_calls)
+    app.connect("doctree-read", drop_bare_calls)
     app.connect("doctree-read", move_stubs_into_exercises, priority=400)

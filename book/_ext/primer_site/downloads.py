@@ -23,16 +23,18 @@ def add_notebook(
     context["ipynb_source"] = page.notebook_name
 
 
-def write_savers(app: Sphinx, _error: Exception | None) -> None:
-    """Put a script beside each download, with which page.js saves it."""
+def write_carriers(app: Sphinx, _error: Exception | None) -> None:
+    """Put a script beside each download, from which files.js reads it."""
     for path in list(Path(app.outdir, "_sources").rglob("*")):
         if path.suffix in {".ipynb", ".md"}:
-            arguments = json.dumps([path.name, path.read_text("utf8")])
-            saver = path.with_name(f"{path.name}.js")
-            saver.write_text(f"saveFile(...{arguments});\n", "utf8")
+            file = json.dumps(
+                {"name": path.name, "text": path.read_text("utf8")}
+            )
+            script = f"Object.assign(document.currentScript.dataset, {file});\n"
+            path.with_name(f"{path.name}.js").write_text(script, "utf8")
 
 
 def setup(app: Sphinx) -> None:
     # Before the theme builds the menu from the context.
     app.connect("html-page-context", add_notebook, priority=400)
-    app.connect("build-finished", write_savers)
+    app.connect("build-finished", write_carriers)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from primer_lib._typing import Floats
 from primer_lib.course.playgrounds._fit import Fit
 
 
@@ -29,15 +30,15 @@ class Trial:
         return [fit.held_out_score for fit in self.fits]
 
     @property
-    def moves(self) -> np.ndarray | None:
-        """How far each point has moved; None if points or labels changed."""
-        now, then = (
-            np.reshape(each["points"], (-1, 3))
-            for each in (self.situation, self.start)
-        )
-        if not np.array_equal(now[:, 2], then[:, 2]):
-            return None
-        return np.linalg.norm(now - then, axis=1)
+    def has_same_labels(self) -> bool:
+        now, then = self.situation["points"], self.start["points"]
+        return [point[2] for point in now] == [point[2] for point in then]
+
+    @property
+    def moves(self) -> Floats:
+        """How far each point has moved."""
+        shifts = np.subtract(self.situation["points"], self.start["points"])
+        return np.linalg.norm(shifts, axis=1)
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Challenge:
         again = "Use Undo or Start again."
         if trial.is_edited:
             return "The challenge waits while your own code runs."
-        if trial.moves is None:
+        if not trial.has_same_labels:
             return f"For the challenge, keep every point and label. {again}"
         if np.count_nonzero(trial.moves) > self.may_move:
             allowed = "only one point" if self.may_move else "no point"

@@ -124,7 +124,7 @@ CLASSIFIERS = {
         "Perceptron",
         linear_model.Perceptron,
         (
-            # The slider ends at the last update, for which the top value stands.
+            # The slider ends at the last update, and sends its top value there.
             Number("updates", "updates", 0, 99_999, 99_999, plays=True),
             Number("max_iter", "most epochs", 1, 300, 20, log=True),
         ),

@@ -180,9 +180,7 @@ _LISTINGS = [
     Listing(
         kernels.linear_kernel,
         "Square every feature first",
-        {
-            "X @ (X if Z is None else Z).T": "X**2 @ (X if Z is None else Z).T**2"
-        },
+        {"X @ (X if": "X**2 @ (X if", "else Z).T": "else Z).T**2"},
         (_KernelMachine, "_choose_kernel", _assume_no_plane),
     ),
     Listing(
@@ -238,6 +236,7 @@ def own_code(name: str, source: str) -> Iterator[None]:
     del namespace[name]
     _reader_code.run(source, namespace)
     own = _reader_code.defined(name, namespace)
+    swaps: list[tuple[Any, str, Any]]
     if inspect.isclass(original):
         methods = "value", "derivative"
         swaps = [(original, each, getattr(own, each)) for each in methods]

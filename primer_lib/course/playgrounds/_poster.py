@@ -58,7 +58,8 @@ def _draw_layer(ax: Axes, layer: Mapping[str, Any], points: Floats) -> None:
         "label": layer["label"],
     }
     if rows := layer.get("rows"):
-        ax.scatter(*points[rows, :2].T, s=110, marker=look["shape"], **style)
+        across, up, _ = points[rows].T
+        ax.scatter(across, up, s=110, marker=look["shape"], **style)
     elif paths := [Path(path) for path in layer.get("paths", []) if path]:
         dashes = "--" if "dash" in look else "-"
         whole = Path.make_compound_path(*paths)

@@ -136,7 +136,7 @@ def _at(query: Floats, name: str, panel: Panel) -> dict[str, Any]:
 
 
 def _tried(draw: Callable[[], dict], own: dict[str, str] | None) -> dict:
-    """Draw with any edited code. A failure, and what is printed, become text."""
+    """Draw with any edited code. Failures and prints become text."""
     drawn: dict[str, Any] = {"layers": [], "facts": []}
     code = _own_code.own_code(**own) if own else contextlib.nullcontext()
     with _reader_code.printing() as printed, exit_only_raises():

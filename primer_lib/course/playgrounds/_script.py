@@ -71,7 +71,7 @@ def script(
 
 def _points(fit: Fit) -> str:
     units = "".join(
-        f"# Here t stands for a {axis.label} of {axis.centre} + {axis.unit} t.\n"
+        f"# A value t stands for {axis.centre} + {axis.unit} t: {axis.label}\n"
         for axis in fit.data.axes
         if axis.unit != 1
     )

@@ -76,7 +76,7 @@ def _boundary_stayed(trial: Trial) -> bool:
         np.append(fit.model.coef_, fit.model.intercept_)
         for fit in (trial.fit, trial.first_fits[0])
     )
-    return np.max(trial.moves) >= 1 and np.allclose(now, then, atol=1e-6)
+    return max(trial.moves.tolist()) >= 1 and np.allclose(now, then, atol=1e-6)
 
 
 def _first_cut_turned(trial: Trial) -> bool:
@@ -101,9 +101,10 @@ SETUPS = {
         "penguins",
         [("logistic", {}), ("neighbours", {"n_neighbors": 1})],
         [],
-        "Penguins of three species by bill length and depth. Logistic "
+        "Penguins of three species by bill length and depth. Softmax "
         "regression divides them by straight borders, and the nearest "
         "neighbour by jagged ones.",
+        captions=["Softmax regression", "Nearest neighbour"],
     ),
     "least-squares": Setup(
         "line",

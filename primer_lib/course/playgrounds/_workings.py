@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from primer_lib._typing import Floats
+from primer_lib._typing import Floats, Integers
 from primer_lib.activations import ACTIVATIONS
 from primer_lib.course.playgrounds._picture import Picture
 from primer_lib.gaussians import ellipse
@@ -68,7 +68,7 @@ def confidence(picture: Picture, halvings: int = 5) -> None:
     model = picture.fit.model
     unsure = len(picture.fit.data.classes)
 
-    def sure_class(rows: Floats) -> Floats:
+    def sure_class(rows: Floats) -> Integers:
         p = model.predict_proba(rows)
         best = model.classes_[p.argmax(axis=1)]
         return np.where(p.max(axis=1) >= SURE - 1e-9, best, unsure)
@@ -121,7 +121,7 @@ def perceptron(picture: Picture) -> None:
 def _cuts(picture: Picture, nodes: Tree) -> Iterator[Floats]:
     """Yield each cut of a tree as a segment across its node, the root first."""
     boxes = {0: np.array([[picture.low] * 2, [picture.high] * 2])}
-    for t in np.flatnonzero(nodes.feature >= 0):
+    for t in np.flatnonzero(nodes.feature >= 0).tolist():
         left, right, cut = (boxes[t].copy() for _ in range(3))
         j = nodes.feature[t]
         left[1, j] = right[0, j] = cut[:, j] = nodes.threshold[t]
@@ -167,7 +167,7 @@ def boosting(picture: Picture) -> None:
         picture.add("newest", cuts, "the newest stage's cuts")
     else:
         start = np.full(len(picture.along), model.start_[0])
-        *_, before, _ = start, *model.staged_predict(picture.along)
+        before = [start, *model.staged_predict(picture.along)][-2]
         picture.add("newest", [picture.graph(before)], "one stage earlier")
         residuals(picture)
     _say_loss(picture, model.train_score_, "stage")
@@ -262,7 +262,7 @@ def neighbours(picture: Picture, query: Floats, name: str) -> None:
     else:
         across = query[0] + reach * np.array([-1, 1, 1, -1, -1])
         ball = np.column_stack([across, [-9, -9, 9, 9, -9]])
-        picture.add("cut", [[query, (query[0], answer)]])
+        picture.add("cut", [np.array([query, (query[0], answer)])])
         y = fit.data.axes[1]
         height = number(y.centre + y.unit * answer)
         picture.say(

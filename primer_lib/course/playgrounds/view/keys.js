@@ -18,7 +18,8 @@ export function describeSelected(board) {
   if (selected === null) return "No point is picked.";
   const place = board.placeOf(selected);
   const where = data.axes.map((a, j) => `${a.label} ${shortly(a.centre + a.unit * place[j])}`);
-  const name = selected === STAR ? "The star" : `Point ${selected + 1} of ${situation.points.length}`;
+  const name =
+    selected === STAR ? "The star" : `Point ${selected + 1} of ${situation.points.length}`;
   return `${[name, data.classes[place[2]], ...where].filter(Boolean).join(", ")}.`;
 }
 

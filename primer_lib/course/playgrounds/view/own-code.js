@@ -45,8 +45,12 @@ export class OwnCode {
     const { name, idea, note } = (this.#listing = picture.listing);
     const { board, slot } = this;
     const isInUse = name in board.edits[slot];
-    const whose = board.situation.models.length > 1 ? ` of the ${["first", "second"][slot]} model` : "";
-    setText(this.#title, `Your own code: edit ${name}${whose}${isInUse ? " (yours is running)" : ""}`);
+    const whose =
+      board.situation.models.length > 1 ? ` of the ${["first", "second"][slot]} model` : "";
+    setText(
+      this.#title,
+      `Your own code: edit ${name}${whose}${isInUse ? " (yours is running)" : ""}`,
+    );
     setText(this.idea, `Try this: ${idea[0].toLowerCase()}${idea.slice(1)}`);
     setText(this.#note, `This is the library's code, as the chapter prints it. ${note}`);
     setText(this.#output, [picture.printed?.trimEnd(), picture.error].filter(Boolean).join("\n"));

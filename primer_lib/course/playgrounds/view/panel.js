@@ -36,7 +36,11 @@ export class Panel {
     this.slot = slot;
     this.refitter = refitter;
     this.plot = new Plot(board, slot);
-    this.box = html("div", { class: "pg-plot", role: "application", tabindex: 0 }, this.plot.element);
+    this.box = html(
+      "div",
+      { class: "pg-plot", role: "application", tabindex: 0 },
+      this.plot.element,
+    );
     // A challenge about the star would be confused by a second query.
     connectPointer(this.box, this.plot, () => !board.config.task && refitter.host.isReady());
     connectKeys(this.box, board, slot);

@@ -29,7 +29,12 @@ export function playground(board, host, extras = []) {
   const script = html("pre", { class: "primer-output" });
   const stop = button("Stop", () => refitter.stop());
   const waiting = html("div", { class: "pg-waiting", hidden: true }, host.waiting, stop);
-  const both = html("div", { class: "pg-panels" }, ...panels.map((panel) => panel.element), waiting);
+  const both = html(
+    "div",
+    { class: "pg-panels" },
+    ...panels.map((panel) => panel.element),
+    waiting,
+  );
   const element = html(
     "div",
     { class: "pg primer-ui", role: "group", "aria-label": "Playground" },
@@ -44,7 +49,11 @@ export function playground(board, host, extras = []) {
       "details",
       { class: "pg-fold" },
       html("summary", {}, "Show the Python for this picture"),
-      html("div", { class: "pg-bar" }, copyButton("Copy the Python", () => script.textContent)),
+      html(
+        "div",
+        { class: "pg-bar" },
+        copyButton("Copy the Python", () => script.textContent),
+      ),
       script,
     ),
   );

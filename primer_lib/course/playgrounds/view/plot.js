@@ -56,7 +56,10 @@ export class Plot {
     const { x, y, width } = this.element.getBoundingClientRect();
     const zoom = width / WIDTH;
     const unit = (zoom * SIDE) / (high - low);
-    const place = [low + (clientX - x - zoom * LEFT) / unit, high - (clientY - y - zoom * TOP) / unit];
+    const place = [
+      low + (clientX - x - zoom * LEFT) / unit,
+      high - (clientY - y - zoom * TOP) / unit,
+    ];
     return { place, unit, isInside: place.every((t) => low <= t && t <= high) };
   }
 
@@ -119,7 +122,10 @@ export class Plot {
       svg("text", { transform: `translate(13 ${TOP + SIDE / 2}) rotate(-90)` }, up.label),
       ...across.ticks.flatMap((tick) => {
         const [x] = this.pixels([(tick - across.centre) / across.unit, 0]);
-        return [svg("path", { d: `M${x},${foot}v4` }), svg("text", { x, y: foot + 17 }, shortly(tick))];
+        return [
+          svg("path", { d: `M${x},${foot}v4` }),
+          svg("text", { x, y: foot + 17 }, shortly(tick)),
+        ];
       }),
       ...up.ticks.flatMap((tick) => {
         const [, y] = this.pixels([0, (tick - up.centre) / up.unit]);
@@ -128,6 +134,8 @@ export class Plot {
       }),
     );
     const { config } = this.board;
-    this.#unseen.replaceChildren(...data.unseen.map((p) => marker(config, p[2], this.pixels(p), 2.3)));
+    this.#unseen.replaceChildren(
+      ...data.unseen.map((p) => marker(config, p[2], this.pixels(p), 2.3)),
+    );
   }
 }

@@ -67,7 +67,12 @@ export function connectPointer(box, plot, canHover) {
   box.addEventListener("pointerdown", (event) => {
     if (!event.isPrimary || event.button !== 0) return;
     const index = nearest(event, event.pointerType === "mouse" ? MOUSE_REACH : FINGER_REACH);
-    press = { down: event, index, from: index === null ? [] : board.placeOf(index), hasMoved: false };
+    press = {
+      down: event,
+      index,
+      from: index === null ? [] : board.placeOf(index),
+      hasMoved: false,
+    };
     box.setPointerCapture(event.pointerId);
     board.update({ selected: index, hover: null });
   });

@@ -32,7 +32,13 @@ export function scoresOf(board, { scores = [] }) {
 export function scoreBoxes(board, picture) {
   return scoresOf(board, picture).map(({ name, score, text }) => {
     const style = `--pg-score: ${100 * Math.max(score, 0)}%`;
-    return html("div", { class: "pg-score", style }, html("span", {}, name), " ", html("b", {}, text));
+    return html(
+      "div",
+      { class: "pg-score", style },
+      html("span", {}, name),
+      " ",
+      html("b", {}, text),
+    );
   });
 }
 

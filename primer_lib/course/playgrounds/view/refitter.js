@@ -53,7 +53,7 @@ export class Refitter {
     let isFitted = true;
     // Yield once, so that `#running` is set before any listener changes the board.
     await null;
-    for (let request; JSON.stringify((request = this.#request())) !== this.#asked; ) {
+    for (let request; JSON.stringify((request = this.#request())) !== this.#asked;) {
       this.#asked = JSON.stringify(request);
       this.listener.onState("busy");
       const timer = setTimeout(() => this.listener.onState("late"), LATE_MILLISECONDS);
@@ -87,7 +87,9 @@ export class Refitter {
         const notice = `${problem} The library's code is back in use, and yours is in the editor.`;
         this.board.update({ edits: [{}, {}], notice });
       } else this.#asked = JSON.stringify(this.#request());
-      return { panels: this.board.situation.models.map(() => ({ layers: [], facts: [], problem })) };
+      return {
+        panels: this.board.situation.models.map(() => ({ layers: [], facts: [], problem })),
+      };
     }
   }
 }

@@ -77,7 +77,9 @@ export function slider(setting, set, drawn) {
   if (setting.plays) {
     const back = button("Back", () => chooseByHand(value - 1));
     const next = button("Next", () => chooseByHand(value + 1));
-    element.append(html("span", { class: "pg-player", role: "group", "aria-label": label }, back, play, next));
+    element.append(
+      html("span", { class: "pg-player", role: "group", "aria-label": label }, back, play, next),
+    );
   }
 
   return {

@@ -68,7 +68,9 @@ export function toolBar(board) {
       const names = data.classes.length ? data.classes : ["a point"];
       element.replaceChildren(
         toolButton("move", "Move"),
-        ...names.map((name, k) => toolButton(`${k}`, `Add ${name}`, swatch(marker(config, k, [0, 0], 6)))),
+        ...names.map((name, k) =>
+          toolButton(`${k}`, `Add ${name}`, swatch(marker(config, k, [0, 0], 6))),
+        ),
         ...(data.classes.length ? [toolButton("relabel", "Relabel")] : []),
         toolButton("remove", "Remove"),
       );

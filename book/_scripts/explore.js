@@ -1,17 +1,30 @@
 // Drives the figures that primer_lib.course.explore drew when the site was
 // built. A figure's frames are listed with its last control changing fastest.
 
-function readPosition(control) {
-  return Number(control.querySelector("[type=range], :checked").value);
+/**
+ * @param {Element} control
+ * @returns {HTMLInputElement} Its slider, or else its chosen button.
+ */
+function inputOf(control) {
+  return /** @type {HTMLInputElement} */ (control.querySelector("[type=range], :checked"));
 }
 
-function connectFigure(form) {
-  const frames = JSON.parse(form.querySelector("script").textContent);
+/** @param {Element} control */
+function readPosition(control) {
+  return Number(inputOf(control).value);
+}
+
+/** @param {HTMLFormElement} form */
+export function connectFigure(form) {
+  /** @type {string[][]} */
+  const frames = JSON.parse(form.querySelector("script")?.textContent ?? "");
   const controls = [...form.querySelectorAll(".primer-control")];
-  const captions = controls.map((control) => JSON.parse(control.dataset.captions));
+  /** @type {string[][]} */
+  const captions = controls.map((each) => JSON.parse(each.getAttribute("data-captions") ?? ""));
   const images = [...form.querySelectorAll("img")];
   const preloaded = new Map();
 
+  /** @param {number[]} position */
   const frameAt = (position) =>
     frames[position.reduce((index, at, axis) => index * captions[axis].length + at, 0)];
 
@@ -33,11 +46,9 @@ function connectFigure(form) {
     const position = controls.map(readPosition);
     frameAt(position).forEach((src, panel) => (images[panel].src = src));
     controls.forEach((control, axis) => {
-      const slider = control.querySelector("[type=range]");
-      if (!slider) return;
-      const caption = captions[axis][position[axis]];
-      slider.setAttribute("aria-valuetext", caption);
-      control.querySelector("output").textContent = caption;
+      const output = control.querySelector("output");
+      if (!output) return;
+      output.textContent = inputOf(control).ariaValueText = captions[axis][position[axis]];
     });
     preloadNeighbours();
   }
@@ -53,23 +64,29 @@ function connectFigure(form) {
     if (entries.some((entry) => entry.isIntersecting)) preloadNeighbours();
   }).observe(form);
   for (const control of controls) {
-    if (control.querySelector("[data-play]")) connectSteps(control, update);
+    const play = control.querySelector("[data-play]");
+    if (play) connectSteps(control, play, update);
   }
 }
 
-function connectSteps(control, update) {
-  const slider = control.querySelector("[type=range]");
-  const play = control.querySelector("[data-play]");
-  let timer = null;
+/**
+ * @param {Element} control
+ * @param {Element} play
+ * @param {() => void} update
+ */
+function connectSteps(control, play, update) {
+  const slider = inputOf(control);
+  let timer = 0;
 
+  /** @param {number} position */
   function moveTo(position) {
-    slider.value = position; // the slider clamps it to its range
+    slider.valueAsNumber = position; // the slider clamps it to its range
     update();
   }
 
   function pause() {
     clearInterval(timer);
-    timer = null;
+    timer = 0;
     play.textContent = "Play";
   }
 
@@ -79,9 +96,9 @@ function connectSteps(control, update) {
   }
 
   play.addEventListener("click", () => {
-    if (timer !== null) return pause();
+    if (timer) return pause();
     play.textContent = "Pause";
-    timer = setInterval(advance, Number(play.dataset.play));
+    timer = setInterval(advance, Number(play.getAttribute("data-play")));
     if (slider.value === slider.max) moveTo(0);
     else advance();
   });
@@ -89,11 +106,7 @@ function connectSteps(control, update) {
   for (const button of control.querySelectorAll("[data-step]")) {
     button.addEventListener("click", () => {
       pause();
-      moveTo(slider.valueAsNumber + Number(button.dataset.step));
+      moveTo(slider.valueAsNumber + Number(button.getAttribute("data-step")));
     });
   }
 }
-
-document.addEventListener("DOMContentLoaded", () => {
-  document.querySelectorAll(".primer-explore").forEach(connectFigure);
-});

@@ -1,0 +1,53 @@
+// Show each chapter's progress in the sidebar, with Export and Import above it.
+
+import { button, html, setText } from "../../primer_lib/course/playgrounds/view/dom.js";
+import { addressOf, manifest } from "./manifest.js";
+import { load, watchWork } from "./store.js";
+import { exportWork, importWork } from "./transfer.js";
+
+/** @param {string[]} names */
+function countSolved(names) {
+  return names.filter((name) => load(`exercise/${name}`)?.solved).length;
+}
+
+/** @param {Element} nav */
+export function connectSidebar(nav) {
+  const links = [...nav.querySelectorAll("a")];
+  const chapters = Object.entries(manifest.exercises).map(([page, names]) => {
+    const count = html("span", { class: "primer-count", role: "img" });
+    // The link to this page is "#". Hosts may leave ".html" off the address.
+    const address = addressOf(page);
+    links.find((link) => link.href.replace(/(\.html)?(\?.*)?#?$/, "") === address)?.append(count);
+    return { names, count };
+  });
+  const everything = chapters.flatMap(({ names }) => names);
+  if (!everything.length) return;
+  const total = html("p");
+  const notice = html("p", { class: "primer-notice", role: "status" });
+  const chooser = html("input", { type: "file", accept: ".json,application/json", hidden: true });
+  const buttons = [
+    button("Export my work", () => (notice.textContent = exportWork())),
+    button("Import", () => chooser.click()),
+  ];
+  const bar = html("div", { class: "primer-bar" }, ...buttons, chooser);
+  const element = html("div", { class: "primer-ui primer-work" }, total, bar, notice);
+
+  function show() {
+    for (const { names, count } of chapters) {
+      const solved = countSolved(names);
+      setText(count, solved === names.length ? "✓" : `${solved}/${names.length}`);
+      count.ariaLabel = count.title = `${solved} of ${names.length} coding exercises solved`;
+      count.dataset.solved = `${solved}`;
+    }
+    setText(total, `${countSolved(everything)} of ${everything.length} coding exercises solved`);
+  }
+
+  chooser.addEventListener("change", async () => {
+    const file = chooser.files?.[0];
+    if (file) notice.textContent = await importWork(file);
+    chooser.value = ""; // so that the same file can be chosen again
+  });
+  nav.before(element);
+  watchWork(show);
+  show();
+}
