@@ -6,6 +6,7 @@ from pathlib import Path
 import jupytext
 import pytest
 
+from primer_lib.course._stubs import read_stub
 from tools.format_chapters import LISTING
 
 BOOK = Path(__file__).parents[1] / "book"
@@ -43,3 +44,13 @@ def pasted_solutions(page):
         solution + stub[stub.rindex("\ncheck(") :]
         for stub, solution in zip(stubs, printed_solutions(page), strict=True)
     ]
+
+
+def exercises_without_torch(page):
+    """Return {name: (stub, solution)} for those that a page can check."""
+    stubs = sources(page, "code", "exercise")
+    return {
+        read_stub(stub).name: (stub, solution)
+        for stub, solution in zip(stubs, pasted_solutions(page), strict=True)
+        if stub not in sources(page, "code", "needs-torch")
+    }

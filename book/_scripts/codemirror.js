@@ -25,8 +25,8 @@ const faultyLine = StateField.define({
   update(marks, { effects, docChanged, state }) {
     const line = effects.find((effect) => effect.is(markLine))?.value;
     if (line === undefined) return docChanged ? Decoration.none : marks;
-    if (!Number.isInteger(line) || line < 1 || line > state.doc.lines) return Decoration.none;
-    return Decoration.set(FAULTY.range(state.doc.line(line).from));
+    if (typeof line !== "number" || !(line >= 1 && line <= state.doc.lines)) return Decoration.none;
+    return Decoration.set(FAULTY.range(state.doc.line(Math.floor(line)).from));
   },
   provide: (field) => EditorView.decorations.from(field),
 });

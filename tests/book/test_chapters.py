@@ -63,6 +63,15 @@ def test_every_exercise_has_a_folded_solution(page):
     assert len(asked) > len(sources(page, "code", "exercise")), "no derivation"
 
 
+@each(CHAPTERS)
+def test_two_hints_stand_between_each_exercise_and_its_solution(page):
+    prose = "\n".join(sources(page, "markdown"))
+    boxes = r"\{(exercise|solution)\}|\} (Hint \d)\n:class: dropdown hint\n"
+    found = ["".join(groups) for groups in re.findall(boxes, prose)]
+    order = ["exercise", "Hint 1", "Hint 2", "solution"]
+    assert found == order * found.count("exercise")
+
+
 @each(NOTEBOOKS)
 def test_no_check_of_the_prose_can_stop_a_reader(page):
     for source in sources(page, "code", "remove-cell"):

@@ -287,7 +287,7 @@ def test_a_ban_works_under_a_profiler():
     assert verdict.message.endswith("calls numpy's average.\nNo.")
 
 
-def test_prints_are_shown_for_the_failing_input_alone(capsys):
+def test_prints_are_shown_for_one_input_alone(capsys):
     def talkative(summary):
         def answer(X):
             print("rows:", len(X), *range(10_000), sep="\n")
@@ -296,7 +296,9 @@ def test_prints_are_shown_for_the_failing_input_alone(capsys):
 
         return mark(COLUMN_MEANS, answer).message
 
-    assert talkative(np.mean) == "Correct on all 3 inputs."
+    praise = "Correct on all 3 inputs.\nOn the first input it prints\n    rows:"
+    assert talkative(np.mean).startswith(praise)
+    assert talkative(np.mean).count("rows:") == 1
     assert "it prints\n    rows:\n    2\n" in talkative(np.sum)
     assert talkative(np.sum).count("\n") < 20
     assert capsys.readouterr() == ("", "")

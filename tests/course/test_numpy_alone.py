@@ -1,19 +1,17 @@
 """`check` marks answers where NumPy is the only package, as in a browser."""
 
-import ast
 import json
-import sys
 
 import pytest
-from chapters import CHAPTERS, each, pasted_solutions, sources
+from chapters import CHAPTERS, each, exercises_without_torch, sources
 from numpy_alone import BLOCKED, run_on_numpy_alone
 
 import primer_lib.course
 from primer_lib.course._checking import PLANTED_BUG
 from primer_lib.course._exercise import all_exercises, find_exercise
+from primer_lib.course._stubs import numpy_imports
 
 DRAWING = ("explore", "panels", "playground", "show", "show_source")
-PYTORCH = ("torch", "primer_lib.svm.primal")
 MARK = """
 import contextlib, io, json
 import numpy as np
@@ -29,48 +27,6 @@ for cell in {cells!r}:
     exec({imports!r}, namespace)
     exec(cell, namespace)
 """
-
-
-def within(module, packages):
-    return any(f"{module}.".startswith(f"{package}.") for package in packages)
-
-
-def first_imports(page):
-    """Yield (name, its module, a statement that imports only that name)."""
-    for node in ast.parse(sources(page, "code")[0]).body:
-        for alias in node.names:
-            name = alias.asname or alias.name.partition(".")[0]
-            if isinstance(node, ast.Import):
-                yield name, alias.name, f"import {ast.unparse(alias)}"
-            else:
-                statement = f"from {node.module} import {ast.unparse(alias)}"
-                yield name, f"{node.module}.{alias.name}", statement
-
-
-def imports_without_extras(page):
-    return "\n".join(
-        statement
-        for _, module, statement in first_imports(page)
-        if within(module, [*sys.stdlib_module_names, "primer_lib"])
-        and not within(module, [*PYTORCH, "primer_lib.course"])
-    )
-
-
-def exercises_without_torch(page):
-    """Return {name: (stub, solution)} for those that use no name of PyTorch."""
-    torch_names = {
-        name
-        for name, module, _ in first_imports(page)
-        if within(module, PYTORCH)
-    }
-    stubs = sources(page, "code", "exercise")
-    found = {}
-    for cells in zip(stubs, pasted_solutions(page), strict=True):
-        tree = ast.parse("\n".join(cells))
-        used = {n.id for n in ast.walk(tree) if isinstance(n, ast.Name)}
-        if not used & torch_names:
-            found[tree.body[-1].value.args[0].value] = cells
-    return found
 
 
 @pytest.mark.parametrize("package", BLOCKED)
@@ -95,7 +51,8 @@ def test_solutions_and_stubs_are_marked(page):
     exercises = exercises_without_torch(page)
     assert exercises
     cells = [cell for pair in exercises.values() for cell in pair]
-    script = MARK.format(cells=cells, imports=imports_without_extras(page))
+    imports = numpy_imports(sources(page, "code")[0])
+    script = MARK.format(cells=cells, imports=imports)
     verdicts = list(map(json.loads, run_on_numpy_alone(script).splitlines()))
     for name, stub, solution in zip(
         exercises, verdicts[::2], verdicts[1::2], strict=True
