@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 NODE_INSTALLED := node_modules/.package-lock.json
 
-.PHONY: serve book page lab test test-install lint format bench clean
+.PHONY: serve book page lab test test-install lint format bench bench-page clean
 
 serve: book
 	$(BIN)/python -m tools.serve $(FLAGS)
@@ -39,6 +39,9 @@ format: $(INSTALLED) $(NODE_INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks $(ONLY)
+
+bench-page: book
+	$(BIN)/python -m benchmarks.page
 
 clean:
 	rm -rf _build

@@ -9,7 +9,9 @@ export function progressBar(busyText) {
   const text = html("span");
 
   function update() {
-    const size = startUp.megabytes ? ` (${Math.round(startUp.megabytes)} MB, the first time)` : "";
+    const size = startUp.megabytes
+      ? ` (${Math.round(startUp.megabytes)}\u00a0MB, the first time)`
+      : "";
     setText(text, startUp.isStarting ? `Starting Python in your browser${size}` : busyText);
     bar.hidden = !startUp.isStarting;
     bar.value = startUp.progress;

@@ -15,6 +15,7 @@ from primer_lib.course._style import restore_style, use_book_style
 
 # Drawn finer than shown, so that lines stay sharp on dense screens.
 _DRAWN_DPI, _SHOWN_DPI = 180, 100
+_HEAVY_BYTES = 120_000
 
 # Inline, because a notebook does not load the site's style sheet. The
 # backing is white in dark mode too, so colours are what the text calls them.
@@ -50,13 +51,19 @@ class Frame:
 
 
 def _data_uri(pixels: np.ndarray) -> str:
-    file = io.BytesIO()
     image = Image.fromarray(pixels).convert("RGB")
+    file = _webp(image)
+    # Crowded marks cost the most bytes, and lose nothing to a palette.
+    if len(file) > _HEAVY_BYTES:
+        file = _webp(image.quantize())
+    return f"data:image/webp;base64,{base64.b64encode(file).decode()}"
+
+
+def _webp(image: Image.Image) -> bytes:
+    file = io.BytesIO()
     # In a lossless file these two set the effort, not the fidelity.
     image.save(file, "webp", lossless=True, method=1, quality=20)
-    return (
-        "data:image/webp;base64," + base64.b64encode(file.getvalue()).decode()
-    )
+    return file.getvalue()
 
 
 def render(figure: Figure, layouts: Layouts | None = None) -> Frame:

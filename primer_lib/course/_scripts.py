@@ -3,7 +3,7 @@
 A page that is opened from disk cannot import a module, and a widget's module
 cannot import its neighbours. So the modules keep to two forms, which are
 simple to join: `import { a, b } from "./x.js";`, and `export` before a
-function, class or constant.
+function, class or constant. No string may span lines.
 """
 
 import re
@@ -13,6 +13,8 @@ IMPORT = re.compile(r'^import (\{[^}]*\}) from "(\.[^"]+)";$', re.MULTILINE)
 EXPORT = re.compile(
     r"^export ((?:async )?(?:function|class|const) (\w+))", re.MULTILINE
 )
+# Types and indents are of no use to a browser.
+ANNOTATION = re.compile(r"/\*\*.*?\*/\n?|^ +", re.MULTILINE | re.DOTALL)
 
 
 def joined(entry: Path) -> str:
@@ -30,7 +32,7 @@ def joined(entry: Path) -> str:
                 path.read_text("utf8"),
             )
             exports = ", ".join(name for _, name in EXPORT.findall(source))
-            source = EXPORT.sub(r"\1", source)
+            source = ANNOTATION.sub("", EXPORT.sub(r"\1", source))
             if other := re.search(r"(?m)^(?:import|export) .*", source):
                 raise ValueError(f"Cannot join {path.name}: {other[0]}")
             names[path] = f"module{len(names)}"

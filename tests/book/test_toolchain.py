@@ -164,6 +164,21 @@ def test_an_edit_to_an_exercise_runs_its_page_alone(project):
     assert pages_run(fails=True) == {"two"}
 
 
+def test_without_npm_the_book_builds_and_says_so(project, monkeypatch):
+    for file in ("package-lock.json", "requirements-page.txt"):
+        shutil.copy(ROOT / file, project / file)
+    write_page(
+        project, "from primer_lib.course import playground", "playground()"
+    )
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent))
+    result = build(project)
+    assert result.returncode == 0, result.stdout
+    assert "without Python in its pages: npm is not on PATH" in result.stdout
+    site = project / "_build/html"
+    assert "primer-poster" in (site / "book/page.html").read_text("utf8")
+    assert '"python": null' in (site / "_static/primer.js").read_text("utf8")
+
+
 def test_what_the_extension_imports_is_pinned():
     imported = {
         (getattr(node, "module", None) or alias.name).partition(".")[0]

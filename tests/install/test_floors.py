@@ -14,6 +14,7 @@ PACKAGES = {
     "numpy": "numpy",
     "scikit-learn": "sklearn",
     "ipywidgets": "ipywidgets",
+    "anywidget": "anywidget",
 }
 PROJECT = (ROOT / "pyproject.toml").read_text("utf8")
 FLOORS = {

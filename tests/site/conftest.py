@@ -2,9 +2,12 @@
 
 import shutil
 from pathlib import Path
+from threading import Thread
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+from tools.serve import server
 
 ROOT = Path(__file__).parents[2]
 QUIET = [
@@ -13,6 +16,8 @@ QUIET = [
     "--disable-quic",
 ]
 LOCAL = ("file:", "data:", "blob:", "http://127.0.0.1:")
+PATIENCE = 90_000  # milliseconds, for Python to start on a busy machine
+expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture(scope="session")
@@ -43,7 +48,10 @@ def faults():
 
 
 @pytest.fixture
-def tab(browser, faults):
+def new_tab(browser, faults):
+    """Open a tab in a browser of its own, or beside another tab."""
+    contexts = []
+
     def refuse(route):
         faults.append(f"outside request: {route.request.url}")
         route.abort()
@@ -52,12 +60,52 @@ def tab(browser, faults):
         if "NOT_FOUND" in request.failure:
             faults.append(f"missing file: {request.url}")
 
-    tab = browser.new_page(viewport={"width": 1200, "height": 900})
-    tab.on("pageerror", lambda error: faults.append(f"script error: {error}"))
-    tab.on("requestfailed", note_missing_file)
-    tab.route(lambda url: not url.startswith(LOCAL), refuse)
-    yield tab
-    tab.close()
+    def opened(beside=None, width=1200, **options):
+        viewport = {"width": width, "height": 900}
+        if not beside:
+            contexts.append(browser.new_context(viewport=viewport, **options))
+        tab = (beside.context if beside else contexts[-1]).new_page()
+        tab.set_default_timeout(PATIENCE)
+        tab.on(
+            "pageerror", lambda error: faults.append(f"script error: {error}")
+        )
+        tab.on("requestfailed", note_missing_file)
+        tab.route(lambda url: not url.startswith(LOCAL), refuse)
+        return tab
+
+    yield opened
+    for context in contexts:
+        context.close()
+
+
+@pytest.fixture
+def tab(new_tab):
+    return new_tab()
+
+
+@pytest.fixture(scope="session")
+def host(site, tmp_path_factory):
+    """The address of the book's pages, served under a sub-path."""
+    root = tmp_path_factory.mktemp("host")
+    (root / "my course").symlink_to(site)
+    with server(root, 0) as running:
+        Thread(target=running.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{running.server_port}/my%20course/book"
+        running.shutdown()
+
+
+@pytest.fixture
+def browse(new_tab, host, faults):
+    """Open a served page, in which no script may fail or reach outside."""
+
+    def opened(name, fragment="", tab=None, **options):
+        tab = tab or new_tab(reduced_motion="reduce", **options)
+        tab.goto(f"{host}/{name}.html{fragment}")
+        tab.evaluate("async () => { await window.MathJax?.startup?.promise }")
+        return tab
+
+    yield opened
+    assert faults == []
 
 
 @pytest.fixture

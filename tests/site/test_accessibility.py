@@ -3,9 +3,14 @@
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from book_pages import PAGES
+from live_page import Answer, View
+from playwright.sync_api import expect
 
 # The menus are the theme's, and the inside of a formula is MathJax's.
-OUR_CONTENT = {"include": ["article"], "exclude": ["mjx-container"]}
+OUR_CONTENT = {
+    "include": ["article", ".primer-work", ".primer-count"],
+    "exclude": ["mjx-container"],
+}
 # Left in place, those insides would still double the time that axe takes.
 EMPTY_FORMULAS = """document.querySelectorAll('mjx-container').forEach(
   formula => formula.replaceChildren('x'))"""
@@ -39,6 +44,31 @@ def test_no_serious_finding_in_light_or_dark_mode(name, visit):
     assert serious_findings(page) == []
     page.evaluate(UNFOLD, "dark")
     assert serious_findings(page, runOnly=["color-contrast"]) == []
+
+
+def test_live_playgrounds_and_editors_have_no_serious_finding(browse):
+    view = View(browse("playground"))
+    view.root.get_by_label("Compare two models").check()
+    view.choose("Model", "network")
+    for title in view.root.locator("summary").all():
+        title.click()
+    expect(view.root.locator(".cm-editor")).to_have_count(2)
+
+    solved = View(browse("kernels/margins"))
+    solved.drag((2.3, 1.9), (2.25, 0.25))
+    expect(solved.verdict).to_contain_text("Solved")
+    box = Answer(solved.page, solved.page.locator(".primer-answer").first)
+    box.type("first = 'draft'")
+    box.press("Reset")
+    box.check("# A comment\nif True:\n    print('a', 1 / 0)")
+    box.root.locator("summary").click()
+
+    for page in view.page, solved.page:
+        page.add_style_tag(content=NO_FADING)
+        page.evaluate(EMPTY_FORMULAS)
+        for theme in "light", "dark":
+            page.evaluate(UNFOLD, theme)
+            assert serious_findings(page) == []
 
 
 def test_a_picture_without_a_description_is_found(tab):

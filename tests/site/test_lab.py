@@ -13,6 +13,7 @@ from threading import Thread
 
 import jupytext
 import pytest
+from live_page import View
 from playwright.sync_api import expect
 
 from primer_lib.course._export import write_notebooks
@@ -109,6 +110,22 @@ def open_page(labs, root, tab):
     return opened
 
 
+@pytest.fixture
+def run_cell(open_page, root, request):
+    def run(source):
+        notebook = jupytext.reads(f"# %%\n{source.strip()}", fmt="py:percent")
+        kernel = {"name": "python3", "display_name": "Python 3"}
+        notebook.metadata = {"kernelspec": kernel}
+        jupytext.write(notebook, root / f"{request.node.name}.ipynb")
+        tab = open_page(f"{request.node.name}.ipynb", "myst")
+        tab.get_by_text("Python 3 (ipykernel) | Idle").wait_for()
+        tab.get_by_role("menuitem", name="Run", exact=True).click()
+        tab.get_by_text("Run All Cells", exact=True).click()
+        return tab
+
+    return run
+
+
 def test_moving_a_slider_changes_the_figure(labs, tab):
     tab.set_default_timeout(PATIENCE)
     tab.goto(labs["myst"].format("/lab/tree/book/index.md"))
@@ -121,6 +138,35 @@ def test_moving_a_slider_changes_the_figure(labs, tab):
     tab.locator(".noUi-handle").press("ArrowRight")
     expect(picture).not_to_have_attribute("src", before, timeout=PATIENCE)
     expect(tab.locator(".widget-readout")).to_have_text("8")
+
+
+def test_a_dragged_point_meets_a_challenge_and_an_edit_runs(run_cell):
+    tab = run_cell(
+        'from primer_lib.course import playground\nplayground("and")'
+    )
+    view = View(tab, window=(-1, 2))
+    view.drag((1, 1), (0.5, 0.5))
+    expect(view.verdict).to_contain_text("Solved")
+    expect(view.facts).to_contain_text("still makes mistakes")
+
+    view.press("Start again")
+    cells = tab.locator(".jp-CodeCell").count()
+    view.plot.press("a")  # which JupyterLab must not take for a new cell
+    expect(view.points).to_have_count(5)
+    assert tab.locator(".jp-CodeCell").count() == cells
+
+    view.press("Start again")
+    view.root.get_by_text("Your own code").click()
+    view.press("Try this: never move the bias")
+    expect(view.facts).to_contain_text("b = 0.")
+    view.root.locator("textarea").fill("while True: pass")
+    view.press("Run my code")
+    expect(view.root).to_contain_text("Kernel → Interrupt")
+    expect(view.root).to_have_attribute("data-state", "late")
+    tab.get_by_role("menuitem", name="Kernel", exact=True).click()
+    tab.get_by_text("Interrupt Kernel", exact=True).click()
+    expect(view.root).to_contain_text("The library's code is back")
+    expect(view.facts).to_contain_text("b = −3")
 
 
 def unfolded(tab, title):
@@ -180,15 +226,8 @@ explore(draw, "alt", n=Steps("n", [1, 2]))
 """
 
 
-def test_controls_stay_in_view_with_stacked_panels(open_page, root, tab):
-    notebook = jupytext.reads(f"# %%{STACKED}", fmt="py:percent")
-    kernel = {"name": "python3", "display_name": "Python 3"}
-    notebook.metadata = {"kernelspec": kernel}
-    jupytext.write(notebook, root / "stacked.ipynb")
-    open_page("stacked.ipynb", "myst")
-    tab.get_by_text("Python 3 (ipykernel) | Idle").wait_for()
-    tab.get_by_role("menuitem", name="Run", exact=True).click()
-    tab.get_by_text("Run All Cells", exact=True).click()
+def test_controls_stay_in_view_with_stacked_panels(run_cell):
+    tab = run_cell(STACKED)
     tab.locator(".primer-panels").wait_for()
     tab.set_viewport_size({"width": 390, "height": 844})
     last = tab.locator(".primer-panels img").last

@@ -86,6 +86,7 @@ def test_a_title_opens_and_closes_its_box_by_mouse_and_key(page, name):
         assert box.evaluate("box => box.open") != was_open
         page.keyboard.press("Enter")
         assert box.evaluate("box => box.open") == was_open
+        box.evaluate("box => box.open = true")  # which shows a second hint
     assert not page.page_errors()
 
 

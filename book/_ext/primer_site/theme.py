@@ -8,17 +8,21 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 
 
-def drop_unused_scripts(
+def drop_unused_files(
     app: Sphinx, _page: str, _template: str, context: dict[str, Any], _tree: Any
 ) -> None:
-    """Remove Thebe, whose script throws on load, and the toggle buttons."""
-    context["script_files"][:] = [
-        script
-        for script in context["script_files"]
-        if not re.search(
-            "thebe|toggle", f"{script.filename} {script.attributes.get('body')}"
-        )
-    ]
+    """Remove Thebe, whose script throws on load, and what no box here uses."""
+    unused = "thebe|toggle"
+    if not re.search(r'class="[^"]*\bsd-', context.get("body", "")):
+        unused += "|design"
+    for files in context["script_files"], context["css_files"]:
+        files[:] = [
+            file
+            for file in files
+            if not re.search(
+                unused, f"{file.filename} {file.attributes.get('body')}"
+            )
+        ]
 
 
 def add_templates(_app: Sphinx, config: Config) -> None:
@@ -28,4 +32,4 @@ def add_templates(_app: Sphinx, config: Config) -> None:
 
 def setup(app: Sphinx) -> None:
     app.connect("config-inited", add_templates)
-    app.connect("html-page-context", drop_unused_scripts, priority=900)
+    app.connect("html-page-context", drop_unused_files, priority=900)

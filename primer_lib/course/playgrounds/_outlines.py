@@ -1,14 +1,11 @@
 """Trace the regions into which a function divides the plane."""
 
-from collections import defaultdict
 from collections.abc import Callable
-from itertools import pairwise
 
 import numpy as np
 
 from primer_lib._typing import Floats, Integers
 
-Side = tuple[int, int]  # the two nodes at its ends, the lower first
 _OUTSIDE = -1
 
 
@@ -34,11 +31,13 @@ def outlines(
     # A border of no label closes every path.
     labels = np.pad(inner.astype(int), 1, constant_values=_OUTSIDE)
     nodes = np.pad(grid, [(1, 1), (1, 1), (0, 0)], "edge").reshape(-1, 2)
-    cells = _crossed_sides(labels)
+    cell, begin, end = _crossed_sides(labels)
     labels = labels.ravel()
 
-    sides = sorted({_side(*ends) for cell in cells for ends in cell})
-    first, second = np.transpose(sides)
+    # Two cells share each side, and so the point at which it is crossed.
+    pairs = np.minimum(begin, end) * len(nodes) + np.maximum(begin, end)
+    pairs, side = np.unique(pairs, return_inverse=True)
+    first, second = np.divmod(pairs, len(nodes))
     low, high = nodes[first], nodes[second]
     within = np.flatnonzero((low != high).any(axis=1))
     for _ in range(halvings if len(within) else 0):
@@ -46,46 +45,42 @@ def outlines(
         is_same = label_of(middle) == labels[first[within]]
         low[within[is_same]] = middle[is_same]
         high[within[~is_same]] = middle[~is_same]
-    crossing = dict(zip(sides, ((low + high) / 2).tolist(), strict=True))
+    crossings = (low + high)[side] / 2
 
     # Round a cell, a label's corners begin at one crossing and end at the next.
-    links: dict[int, dict[Side, tuple[list, Side]]] = defaultdict(dict)
-    for cell in cells:
-        crossings = [crossing[_side(*ends)] for ends in cell]
-        # Where three or four regions meet, all reach to the middle.
-        meeting = [np.mean(crossings, axis=0)] if len(cell) > 2 else []
-        for point, (entry, leave) in zip(
-            crossings, pairwise([*cell, cell[0]]), strict=True
-        ):
-            link = [point, *meeting], _side(*leave)
-            links[int(labels[entry[1]])][_side(*entry)] = link
-    del links[_OUTSIDE]
-    return {label: _paths(links[label]) for label in sorted(links)}
+    start, count = np.searchsorted(cell, cell), np.bincount(cell)[cell]
+    following = start + (np.arange(len(cell)) - start + 1) % count
+    # Where three or four regions meet, all reach to the middle.
+    sums = np.column_stack([np.bincount(cell, x) for x in crossings.T])
+    points = np.stack([crossings, sums[cell] / count[:, None]], axis=1)
+    is_used = np.column_stack([count > 0, count > 2])
+
+    def paths(label: int) -> list[Floats]:
+        links = np.flatnonzero(labels[end] == label)
+        loops = _loops(side[links], side[following[links]])
+        ways = [points[links[x]][is_used[links[x]]] for x in loops]
+        return [np.vstack([way, way[:1]]) for way in ways]
+
+    return {k: paths(k) for k in np.unique(inner.astype(int)).tolist()}
 
 
-def _side(a: int, b: int) -> Side:
-    return (a, b) if a < b else (b, a)
-
-
-def _crossed_sides(labels: Integers) -> list[list[tuple[int, int]]]:
-    """For each cell of mixed labels, list in turn the sides that differ."""
+def _crossed_sides(labels: Integers) -> tuple[Integers, Integers, Integers]:
+    """Go round each cell; return the cell and nodes of each mixed side."""
     node = np.arange(labels.size).reshape(labels.shape)
     corners = [node[:-1, :-1], node[1:, :-1], node[1:, 1:], node[:-1, 1:]]
-    cells = np.stack([*corners, corners[0]], axis=-1).reshape(-1, 5)
-    cells = cells[np.ptp(labels.take(cells), axis=1) > 0]
-    label = labels.ravel().tolist()
-    return [
-        [(a, b) for a, b in pairwise(cell) if label[a] != label[b]]
-        for cell in cells.tolist()
-    ]
+    tours = np.stack([*corners, corners[0]], axis=-1).reshape(-1, 5)
+    cell, corner = np.nonzero(np.diff(labels.take(tours)))
+    return cell, tours[cell, corner], tours[cell, corner + 1]
 
 
-def _paths(links: dict[Side, tuple[list, Side]]) -> list[Floats]:
-    paths = []
-    while links:
-        side, path = next(iter(links)), []
-        while side in links:
-            points, side = links.pop(side)
-            path += points
-        paths.append(np.array([*path, path[0]]))
-    return paths
+def _loops(entries: Integers, exits: Integers) -> list[list[int]]:
+    """Chain links into loops, in which each enters where the last one left."""
+    link_at = {side: i for i, side in enumerate(entries.tolist())}
+    exit_of, loops = exits.tolist(), []
+    while link_at:
+        side, loop = next(iter(link_at)), []
+        while side in link_at:
+            loop.append(link_at.pop(side))
+            side = exit_of[loop[-1]]
+        loops.append(loop)
+    return loops

@@ -23,7 +23,7 @@ _POINTS_PER_PIXEL = 0.72
 def poster(setup: Setup, pictures: Sequence[Mapping[str, Any]]) -> Figure:
     """Return a panel for each model, from the layers that the page draws."""
     data = DATA[setup.data]
-    figure, _ = panels(len(pictures), height=4.1)
+    figure, _ = panels(len(pictures), height=4.1 if len(pictures) == 1 else 4.5)
     for ax, title, picture, (name, _) in zip(
         figure.axes, setup.titles(), pictures, setup.models, strict=True
     ):
@@ -39,7 +39,8 @@ def poster(setup: Setup, pictures: Sequence[Mapping[str, Any]]) -> Figure:
 
 def _draw_points(ax: Axes, data: Data) -> None:
     places, labels = data.points[:, :2], data.points[:, 2]
-    plots.scatter_classes(ax, places, labels, data.classes or ["point"])
+    names, size = data.classes or ["point"], 60 if len(places) <= 20 else 28
+    plots.scatter_classes(ax, places, labels, names, s=size)
     for axis, scale in zip((ax.xaxis, ax.yaxis), data.axes, strict=True):
         positions = (np.array(scale.ticks) - scale.centre) / scale.unit
         axis.set_ticks(
@@ -59,7 +60,7 @@ def _draw_layer(ax: Axes, layer: Mapping[str, Any], points: Floats) -> None:
     }
     if rows := layer.get("rows"):
         across, up, _ = points[rows].T
-        ax.scatter(across, up, s=110, marker=look["shape"], **style)
+        ax.scatter(across, up, s=150, marker=look["shape"], **style)
     elif paths := [Path(path) for path in layer.get("paths", []) if path]:
         dashes = "--" if "dash" in look else "-"
         whole = Path.make_compound_path(*paths)

@@ -251,8 +251,8 @@ SETUPS = {
         "Two overlapping clouds, carved into boxes by a full tree and by a "
         "forest of one tree.",
         Challenge(
-            "Add trees until the forest beats the lone tree by five points "
-            "in a hundred on the held-out data.",
+            "Add trees until the forest beats the lone tree on the held-out "
+            "points, by 5 percentage points.",
             lambda trial: trial.held_out[1] - trial.held_out[0] >= 0.05 - 1e-9,
             "Each tree still fits the noise in its own sample. Their mistakes "
             "fall in different places, so the average makes fewer.",
@@ -262,8 +262,8 @@ SETUPS = {
         "xor",
         [("boosting", {"max_depth": 1, "n_estimators": 10})],
         ["n_estimators", "learning_rate", "max_depth"],
-        "Four clusters with alternating classes, which boosted stumps divide "
-        "into stripes.",
+        "Four clusters with alternating classes, which boosted stumps fail "
+        "to tell apart.",
         Challenge(
             "Get 85% of the held-out points right. Try more stages first.",
             lambda trial: trial.held_out[0] >= 0.85,
@@ -330,9 +330,9 @@ SETUPS = {
     ),
     "tube": Setup(
         "curve",
-        [("svm", {"epsilon": 0.1, "C": 10})],
+        [("svm", {"epsilon": 0.25, "C": 10})],
         ["epsilon", "gamma"],
-        "Points along a wave, and a thin tube that most of them lie outside.",
+        "Points along a wave, and a thin tube that many of them lie outside.",
         Challenge(
             "Use at most ten support vectors, with a held-out R² of 0.8 or "
             "more.",

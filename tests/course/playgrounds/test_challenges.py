@@ -19,7 +19,7 @@ ATTEMPTS = {
     "losses": ({5: (-3, 3)}, {5: (0, 3)}),
     "overfit": ({"powers": 9}, {"powers": 5}),
     "penalties": ({"alpha": 0.01}, {"alpha": 0.3}),
-    "tree": (None, {"max_depth": 2}),
+    "tree": ({47: (3, 1)}, {"max_depth": 2}),
     "forest": ({"n_estimators": 100}, {"n_estimators": 3}),
     "boosting": ({"max_depth": 3}, {"n_estimators": 200}),
     "network": ({"units": 3}, {"units": 2}),

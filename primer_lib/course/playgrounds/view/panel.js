@@ -4,7 +4,7 @@ import { html, menu, setText } from "./dom.js";
 import { KEYS_HELP, connectKeys } from "./keys.js";
 import { Plot } from "./plot.js";
 import { connectPointer } from "./pointer.js";
-import { scoreBoxes, workings } from "./readout.js";
+import { hiddenUnits, scoreBoxes, workings } from "./readout.js";
 import { slider } from "./slider.js";
 
 /** @import { Board } from "./board.js" */
@@ -18,6 +18,7 @@ export class Panel {
   #scores = html("div", { class: "pg-scores" });
   #settings = html("div");
   #workings = html("div", { class: "pg-workings" });
+  #units = html("div", { class: "pg-workings pg-hidden" });
   /** @type {[Setting, Control][]} */
   #controls = [];
   /** @type {Record<string, number>} */
@@ -51,6 +52,7 @@ export class Panel {
       this.#title,
       html("div", { class: "pg-stage" }, this.box, this.#problem),
       html("div", { class: "pg-side" }, this.#scores, this.#settings, this.#workings),
+      this.#units,
     );
   }
 
@@ -62,22 +64,28 @@ export class Panel {
     if (!choice) return;
     const model = board.catalogue[choice.name];
     if (model !== this.#model) this.#showModel(choice.name, model);
-    for (const [{ name, kernel }, control] of this.#controls) {
-      control.element.hidden = Boolean(kernel) && kernel !== choice.settings.kernel;
-      control.show(choice.settings[name], this.#limits[name]);
-    }
+    this.#showSettings();
     this.box.dataset.tool = board.tool;
     this.plot.drawPoints();
+  }
+
+  #showSettings() {
+    const { settings } = this.board.situation.models[this.slot];
+    for (const [{ name, kernel }, control] of this.#controls) {
+      control.element.hidden = Boolean(kernel) && kernel !== settings.kernel;
+      control.show(settings[name], this.#limits[name]);
+    }
   }
 
   /** @param {Picture} picture */
   showPicture(picture) {
     this.#limits = picture.limits ?? this.#limits;
-    this.showBoard();
+    this.#showSettings();
     this.plot.drawLayers(picture.layers);
     setText(this.#problem, picture.problem ?? "");
     this.#scores.replaceChildren(...scoreBoxes(this.board, picture));
     this.#workings.replaceChildren(...workings(this.board, picture));
+    this.#units.replaceChildren(...hiddenUnits(this.board, picture));
   }
 
   /**

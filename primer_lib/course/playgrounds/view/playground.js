@@ -28,7 +28,11 @@ export function playground(board, host, extras = []) {
   const spoken = html("p", { class: "pg-spoken", role: "status" });
   const script = html("pre", { class: "primer-output" });
   const stop = button("Stop", () => refitter.stop());
-  const waiting = html("div", { class: "pg-waiting", hidden: true }, host.waiting, stop);
+  const waiting = html(
+    "div",
+    { class: "pg-waiting", hidden: true },
+    html("div", {}, host.waiting, stop),
+  );
   const both = html(
     "div",
     { class: "pg-panels" },

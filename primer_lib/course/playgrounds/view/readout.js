@@ -6,7 +6,7 @@ import { outline, stroked, swatch } from "./marks.js";
 /** @import { Board } from "./board.js" */
 /** @import { Picture } from "./types.js" */
 
-const SETS = ["training", "held out"];
+const SETS = ["training", "held-out"];
 const [POSITIVE, NEGATIVE] = ["#7b3294", "#1b7837"];
 
 /**
@@ -31,10 +31,11 @@ export function scoresOf(board, { scores = [] }) {
  */
 export function scoreBoxes(board, picture) {
   return scoresOf(board, picture).map(({ name, score, text }) => {
+    const title = name.endsWith("R²") && "1 is a perfect fit, and 0 is no better than a flat line";
     const style = `--pg-score: ${100 * Math.max(score, 0)}%`;
     return html(
       "div",
-      { class: "pg-score", style },
+      { class: "pg-score", style, title },
       html("span", {}, name),
       " ",
       html("b", {}, text),
@@ -46,7 +47,7 @@ export function scoreBoxes(board, picture) {
  * @param {Board} board
  * @param {Picture} picture
  */
-export function workings(board, { layers, facts, units = [] }) {
+export function workings(board, { layers, facts }) {
   const key = layers
     .filter(({ label, paths, rows }) => label && (paths ?? rows)?.length)
     .map(({ look, label }) => {
@@ -54,6 +55,17 @@ export function workings(board, { layers, facts, units = [] }) {
       const d = style.shape ? outline(style.shape, [0, 0], 5.5) : "M-9,0H9";
       return html("span", {}, swatch(stroked(style, d)), label);
     });
+  return [
+    html("div", { class: "pg-key" }, ...key),
+    html("p", { class: "pg-facts" }, facts.join(" ")),
+  ];
+}
+
+/**
+ * @param {Board} board
+ * @param {Picture} picture
+ */
+export function hiddenUnits(board, { units = [] }) {
   const isPlane = board.data.classes.length > 0;
   const rows = units.map((layer, i) => {
     const label = `The outputs of the ${layer.length} units of hidden layer ${i + 1}`;
@@ -61,11 +73,8 @@ export function workings(board, { layers, facts, units = [] }) {
     return html("div", { class: "pg-units", role: "img", "aria-label": label }, ...pictures);
   });
   const colours = isPlane ? ", purple where positive and green where negative" : "";
-  return [
-    html("div", { class: "pg-key" }, ...key),
-    html("p", { class: "pg-facts" }, facts.join(" ")),
-    ...(rows.length ? [html("p", {}, `Each hidden unit's output${colours}:`), ...rows] : []),
-  ];
+  const caption = `Each hidden unit's output, layer by layer${colours}:`;
+  return rows.length ? [html("p", {}, caption), ...rows] : [];
 }
 
 /**

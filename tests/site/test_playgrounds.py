@@ -1,0 +1,225 @@
+"""Playgrounds in the page, by mouse, finger and keyboard."""
+
+import json
+
+import pytest
+from live_page import View
+from playwright.sync_api import expect
+from situations import EVERY_MODEL, picture
+
+from primer_lib.course.playgrounds._data import DATA
+from primer_lib.course.playgrounds._models import MODELS
+
+# People hold addresses in this form, so it must always open.
+VERSION_1 = (
+    "#data=blank&model=svm,kernel:linear,C:1000,gamma:0.5,degree:3"
+    "&model=neighbours,n_neighbors:1,weights:uniform,p:2"
+    "&query=0.5,0&points=-1,0,0_1,0,1&v=1"
+)
+KEEP_ANSWERS = """window.answers = [];
+window.Worker = class extends Worker {
+  constructor(...given) {
+    super(...given);
+    this.addEventListener('message', ({data}) => answers.push(data.answer));
+  }
+}"""
+
+
+def test_the_page_and_cpython_give_the_same_scores(browse, new_tab):
+    tab = new_tab()
+    tab.add_init_script(KEEP_ANSWERS)
+    view = View(browse("playground", tab=tab))
+    three_classes = [("penguins", name) for name in MODELS["classify"]]
+    for data, name in EVERY_MODEL + three_classes:
+        rows = "_".join(f"{x},{y},{k:.0f}" for x, y, k in DATA[data].points)
+        count = tab.evaluate("answers.length")
+        fragment = f"#data={data}&model={name}&query=0,0&points={rows}&v=1"
+        tab.evaluate("fragment => location.hash = fragment", fragment)
+        tab.wait_for_function(f"answers.slice({count}).some(Boolean)")
+        (drawn,) = json.loads(tab.evaluate("answers.at(-1)"))["panels"]
+        expected = picture(data, name)["scores"]
+        assert drawn["scores"] == pytest.approx(expected, abs=1e-6), name
+        shown = [float(x.strip("%").replace("−", "-")) for x in view.scores]
+        scale = 100 if DATA[data].classes else 1
+        assert [x / scale for x in shown] == pytest.approx(expected, abs=6e-4)
+
+
+def test_the_mouse_adds_drags_relabels_removes_and_shares(browse):
+    view = View(
+        browse("playground", permissions=["clipboard-read", "clipboard-write"])
+    )
+    view.choose("Data", "blank")
+    view.choose("kernel", "linear")
+    view.root.get_by_role("slider", name="C", exact=True).press("End")
+    expect(view.problem).to_contain_text("no points")
+    view.click(-1, 0)
+    view.click(1, 0)
+    expect(view.problem).to_contain_text("one class")
+    view.press("Relabel")
+    view.click(1, 0)
+    expect(view.problem).to_be_empty()
+    expect(view.facts).to_contain_text("The margins are 2")
+    narrow = view.drawing
+    view.drag((1, 0), (2, 0))
+    assert view.drawing != narrow
+    view.press("Undo")
+    assert view.drawing == narrow
+    view.press("Remove")
+    view.click(-1, 0)
+    expect(view.points).to_have_count(1)
+    view.press("Undo")
+
+    view.root.get_by_label("Compare two models").check()
+    view.choose("Second model", "neighbours")
+    expect(view.root.locator(".pg-problem").last).to_contain_text("lower k")
+    view.root.get_by_role("slider", name="neighbours k").press("Home")
+    view.press("Copy a link to this")
+    link = view.page.evaluate("navigator.clipboard.readText()")
+    view.page.wait_for_function("link => location.href === link", arg=link)
+    friend = View(browse("playground", link[link.index("#") :]))
+    assert (friend.drawing, friend.scores) == (narrow, ["100%", "100%"])
+
+
+def test_an_address_of_version_1_opens_and_the_cursor_has_neighbours(browse):
+    view = View(browse("playground", VERSION_1))
+    expect(view.facts).to_contain_text("The margins are 2 apart")
+    second = view.root.locator(".pg-panel").last
+    expect(second).to_contain_text("Nearest to the star: 1 orange")
+    second.locator(".pg-plot").hover(position={"x": 80, "y": 80})
+    expect(second).to_contain_text("Nearest to the cursor: 1 blue")
+
+
+def test_a_bad_address_is_refused_before_python_starts(browse):
+    view = View(browse("playground"))
+    start = view.drawing
+    for old, new, cause in [
+        ("points=", "points=" + "0,0,0_" * 199, "201 points"),
+        ("points=", "points=" + "0,0,0_" * 700, "longer than 4000"),
+        ("1&v=1", "", "its end is missing"),
+        ("v=1", "v=2", "newer edition"),
+        ("-1,0,0", "-1,9,0", "not a point"),
+        ("-1,0,0", "-1,0,3", "not a point"),
+        ("blank", "<img src=x>", "no data called “<img src=x>”"),
+        ("svm", "constructor", "no model called"),
+        ("linear", "print(1)", "no kernel called"),
+        ("C:1000", "C:1e9", "C must be a number from"),
+        ("C:1000", "source:1", "no setting called"),
+    ]:
+        view.page.evaluate(
+            "x => location.hash = x", VERSION_1.replace(old, new)
+        )
+        expect(view.root.locator(".primer-notice").first).to_contain_text(cause)
+    assert view.drawing == start
+    assert view.page.workers == []
+
+
+def test_the_limit_on_points_is_stated(browse):
+    full = VERSION_1.replace("points=", "points=" + "-2.55,-2.55,0_" * 198)
+    view = View(browse("playground", full))
+    view.click(2, 2)
+    expect(view.root).to_contain_text("at most 200 points")
+    expect(view.points).to_have_count(200)
+
+
+def test_editing_the_algorithm_moves_the_boundary(browse):
+    view = View(browse("playground"))
+    start = view.drawing
+    view.root.get_by_text("Your own code").first.click()
+    editor = view.root.locator(".cm-content")
+    expect(editor).to_contain_text("def rbf_kernel")
+
+    def run(code):
+        editor.click()
+        view.page.keyboard.press("Control+a")
+        view.page.keyboard.insert_text(code)
+        view.press("Run my code")
+
+    kernel = """def rbf_kernel(X, Z=None, gamma=1.0):
+    return (1 + X @ (X if Z is None else Z).T) ** 2"""
+    run(kernel)
+    assert view.drawing not in {start, ""}
+    assert "rbf_kernel" not in view.page.url
+    view.press("Use the library's")
+    assert view.drawing == start
+
+    run(kernel.replace("** 2", "** two"))
+    expect(view.root.locator(".primer-faulty")).to_contain_text("** two")
+    expect(view.root.locator(".pg-own pre").first).to_contain_text("NameError")
+    run("while True: pass")
+    view.press("Stop")
+    expect(view.root).to_contain_text("The library's code is back")
+    assert view.drawing == start
+
+    # The draft is kept, and does not run by itself.
+    view.page.reload()
+    assert view.drawing == start
+    view.root.get_by_text("Your own code").first.click()
+    expect(editor).to_have_text("while True: pass")
+
+
+def test_the_keyboard_plays_the_perceptron_and_meets_its_challenge(browse):
+    view = View(browse("first-models/perceptron"), window=(-1, 2))
+    keyboard, address = view.page.keyboard, view.page.url
+    view.root.get_by_role("button", name="Play").press("Enter")
+    expect(view.facts).to_contain_text("It starts from w = (0, 0)")
+    expect(view.facts).to_contain_text("Update 11 of 11")
+    view.root.get_by_role("slider").press("ArrowLeft")
+    expect(view.facts).to_contain_text("Update 10 of 11")
+
+    view.root.get_by_role("button", name="Remove").focus()
+    for key in "Tab", "p", "ArrowLeft", "ArrowDown", "ArrowLeft":
+        keyboard.press(key)
+    spoken = view.root.locator(".pg-spoken")
+    expect(spoken).to_contain_text("Point 4 of 4, class 1, x₁ 0.5, x₂ 0.75")
+    view.settle()
+    expect(view.verdict).to_be_empty()
+    keyboard.press("ArrowDown")
+    expect(view.verdict).to_contain_text("Solved")
+    keyboard.press("a")
+    keyboard.press("l")
+    expect(spoken).to_contain_text("Point 5 of 5, class 1")
+    keyboard.press("Delete")
+    expect(view.points).to_have_count(4)
+    assert view.page.url == address
+
+
+def test_a_finger_drags_the_star_and_elsewhere_scrolls_the_page(browse):
+    phone = {"width": 390, "has_touch": True, "is_mobile": True}
+    view = View(
+        browse("first-models/nearest-neighbours", **phone), window=(0, 4)
+    )
+    screen = view.page.context.new_cdp_session(view.page)
+
+    def swipe(start, end):
+        """Return how far the page scrolled."""
+        (x, y), (_, last) = view.pixel(*start), view.pixel(*end)
+        before = view.page.evaluate("scrollY")
+        for step in range(7):
+            touches = [{"x": x, "y": y + (last - y) * step / 5}] * (step < 6)
+            kind = {0: "touchStart", 6: "touchEnd"}.get(step, "touchMove")
+            screen.send(
+                "Input.dispatchTouchEvent",
+                {"type": kind, "touchPoints": touches},
+            )
+        return view.page.evaluate("scrollY") - before
+
+    assert swipe((2, 2), (2, 2.75)) == 0
+    expect(view.verdict).to_contain_text("Solved")
+    view.root.get_by_role("button", name="Add B").tap()
+    view.page.touchscreen.tap(*view.pixel(3.5, 2))
+    expect(view.points).to_have_count(5)
+    assert swipe((0.3, 0.3), (0.3, 2)) > 0
+    expect(view.points).to_have_count(5)
+    assert view.page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_a_chapters_situation_opens_in_the_full_playground(browse):
+    view = View(browse("first-models/gradient-descent"))
+    view.drag((1.4, 1), (2.9, 1))
+    expect(view.problem).to_contain_text("Training diverged")
+    expect(view.verdict).to_contain_text("Solved")
+    view.root.get_by_role("link").click()
+    view.page.wait_for_url("**/playground.html#*")
+    expect(view.problem).to_contain_text("Training diverged")
+    view.root.get_by_role("slider", name="learning rate").press("Home")
+    expect(view.problem).to_be_empty()
