@@ -68,7 +68,7 @@ class View(Part):
 
     def pixel(self, x, y):
         self.plot.evaluate(
-            "plot => plot.scrollIntoView({block: 'center', behavior: 'instant'})"
+            "e => e.scrollIntoView({block: 'center', behavior: 'instant'})"
         )
         box, (low, high) = (
             self.plot.locator(".pg-edge").bounding_box(),

@@ -68,7 +68,8 @@ def exported(page):
 def test_work_goes_to_another_browser_whole(chapter):
     home, away = chapter(), chapter()
     expect(imported(home.page, VERSION_1)).to_have_text("Imported 1 answer.")
-    assert json.loads(file := exported(home.page)) == VERSION_1
+    file = exported(home.page)
+    assert json.loads(file) == VERSION_1
     # As Notepad saves it.
     expect(imported(away.page, b"\xef\xbb\xbf" + file)).to_contain_text(
         "1 answer"
