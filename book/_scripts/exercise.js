@@ -118,7 +118,8 @@ export function connectExercise(place) {
       failure,
     ];
     setText(output, lines.filter(Boolean).join("\n"));
-    setText(badge, solved ? "✓ Solved" : "");
+    const isRight = result?.status === "correct" && result.code === code;
+    setText(badge, solved ? (isRight ? "✓ Solved" : "Solved earlier") : "");
     output.dataset.status = isCurrent ? shown.status : "";
     box.markLine(isCurrent ? shown.line : null);
     checkButton.ariaDisabled = `${Boolean(aborter)}`;

@@ -12,7 +12,10 @@ export function progressBar(busyText) {
     const size = startUp.megabytes
       ? ` (${Math.round(startUp.megabytes)}\u00a0MB, the first time)`
       : "";
-    setText(text, startUp.isStarting ? `Starting Python in your browser${size}` : busyText);
+    const starting = startUp.hasRun
+      ? "Restarting Python"
+      : `Starting Python in your browser${size}`;
+    setText(text, startUp.isStarting ? starting : busyText);
     bar.hidden = !startUp.isStarting;
     bar.value = startUp.progress;
   }

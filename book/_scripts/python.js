@@ -24,6 +24,7 @@ let timer = 0;
 export const startUp = Object.assign(new EventTarget(), {
   isStarting: false,
   isReady: false,
+  hasRun: false,
   progress: 0,
   megabytes: 0,
 });
@@ -54,7 +55,7 @@ export function startPython() {
   worker.onmessage = ({ data }) => {
     if ("failure" in data) return fail(data.failure);
     if ("answer" in data) finish((task) => task.resolve(JSON.parse(data.answer)));
-    else report({ ...data, isStarting: !data.isReady });
+    else report({ ...data, isStarting: !data.isReady, hasRun: startUp.hasRun || data.isReady });
     runNext();
   };
   worker.postMessage(Object.fromEntries(files));

@@ -14,6 +14,10 @@ from primer_lib.course._exercise import Exercise, find_exercise
 from primer_lib.course._reader_code import line_of
 
 PLANTED_BUG = "The bug that you were given is still there."
+NO_RETURN = (
+    "Not yet. The function returns nothing. End it with `return` and the "
+    "result:\nto compute or print the result is not enough."
+)
 Trial = tuple[tuple, Attempt]  # a case, and what the answer did with it
 
 
@@ -72,6 +76,8 @@ def mark(exercise: Exercise, function: Callable, seed: int = 0) -> Verdict:
         )
     )
     if all(tried.is_blank for _, tried in trials):
+        if _has_a_body(function):
+            return Verdict("wrong", NO_RETURN + first_print)
         message = "Not attempted: the function returns nothing yet."
         return Verdict("not attempted", message + first_print)
     for case, tried in trials:
@@ -91,6 +97,14 @@ def mark(exercise: Exercise, function: Callable, seed: int = 0) -> Verdict:
             return Verdict("wrong", message + first_print)
     message = f"Correct on all {len(trials)} inputs."
     return Verdict("correct", message + first_print)
+
+
+def _has_a_body(function: Callable) -> bool:
+    """Whether it uses any name beyond its arguments, as no blank stub does."""
+    if (code := getattr(function, "__code__", None)) is None:
+        return False
+    names = {*code.co_names, *code.co_varnames} - {"NotImplementedError"}
+    return bool(names - {*inspect.signature(function).parameters})
 
 
 def _size(value: Any) -> int:

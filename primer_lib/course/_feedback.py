@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from primer_lib.course._advice import advice
 from primer_lib.course._attempts import parts_of, same
 
 EXACT_DIGITS = 17  # enough to tell any two floats apart
@@ -28,7 +29,7 @@ def describe_result(
     result: Any, expected: Any, rtol: float, atol: float
 ) -> list[str]:
     """Return both values, and then the fault in shape or the first in value."""
-    digits, noise, remark = 8, atol / 1000, _wrong_shape(result, expected)
+    digits, noise, remark = 8, atol / 1000, wrong_shape(result, expected)
     if remark is None:
         place, wanted, found = _first_difference(result, expected, rtol, atol)
         while digits < EXACT_DIGITS and (
@@ -60,7 +61,7 @@ def describe_error(error: BaseException, parameters: list[str]) -> list[str]:
         return [*lines, f"It is called with ({', '.join(parameters)})."]
     own = [frame for frame in frames if frame.filename == frames[0].filename]
     where = f"in line {own[-1].lineno} of your code:"
-    return [*lines, where, f"    {own[-1].line}"]
+    return [*lines, where, f"    {own[-1].line}", *advice(error)]
 
 
 def describe_printed(printed: str, which: str) -> list[str]:
@@ -72,14 +73,14 @@ def describe_printed(printed: str, which: str) -> list[str]:
     return [f"On {which} input it prints", *indented] if lines else []
 
 
-def _wrong_shape(result: Any, expected: Any, name: str = "") -> str | None:
+def wrong_shape(result: Any, expected: Any, name: str = "") -> str | None:
     """Say how the result, or the part of it so named, has the wrong form."""
     parts = parts_of(result)
     if isinstance(expected, tuple | list):
         if parts is not None and len(parts) == len(expected):
             noun = "result" if isinstance(expected, tuple) else "entry"
             names = (f"{name}, {noun} {i + 1}" for i in range(len(parts)))
-            faults = map(_wrong_shape, parts, expected, names)
+            faults = map(wrong_shape, parts, expected, names)
             return next(filter(None, faults), None)
     elif _shape(result) == _shape(expected) and _shape(result) is not None:
         return None

@@ -7,6 +7,8 @@ import traceback
 from collections.abc import Iterator
 from typing import Any
 
+from primer_lib.course._advice import advice
+
 FILE = "<your code>"
 MOST_PRINTED = 4_000  # characters
 
@@ -42,7 +44,7 @@ def describe(error: BaseException) -> str:
     if line := line_of(error):
         quoted = linecache.getline(FILE, line).strip()
         text += f"\nin line {line} of your code:\n    {quoted}"
-    return text
+    return "\n".join([text, *getattr(error, "__notes__", []), *advice(error)])
 
 
 class FirstPage(io.StringIO):

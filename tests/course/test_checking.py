@@ -60,6 +60,14 @@ def test_stubs_are_not_attempted():
         assert mark(COLUMN_MEANS, stub).status == "not attempted"
 
 
+def test_a_result_that_is_not_returned_is_an_attempt():
+    def computes(X):
+        _means = X.mean(axis=0)
+
+    for answer in (computes, lambda X: print(X)):
+        assert "End it with `return`" in mark(COLUMN_MEANS, answer).message
+
+
 def test_wrong_answer_shows_the_smallest_failing_input_and_its_cause():
     verdict = mark(COLUMN_MEANS, lambda X: np.ones(len(X)) @ X)
     assert (verdict.status, verdict.mistake) == ("wrong", "missing 1/n")

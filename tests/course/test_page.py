@@ -39,6 +39,12 @@ def test_a_cell_pasted_from_a_notebook_is_marked_once():
         ("def fit_line(x, y):\n\n    return z", "NameError", 3),
         ("def fit(x, y): ...", "must define fit_line", None),
         ("import absent", "A page has NumPy", 1),
+        ("def fit_line(x, y):\n    return x ^ 2", "a power is written **", 2),
+        ("def fit_line(x, y):\n    return x - x.mean", "needs brackets", 2),
+        ("def fit_line(x, y):\n    return x or y", "np.where", 2),
+        ("def fit_line(x, y):\n    return input()", "Nobody can answer", 2),
+        ("if 1:\n    x = 1\n\tx = 2", "four spaces", 3),
+        ("x = −1", "Pasted text", 1),
         ("\nexit()", "SystemExit", 2),
     ],
 )

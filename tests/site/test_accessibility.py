@@ -50,7 +50,7 @@ def test_live_playgrounds_and_editors_have_no_serious_finding(browse):
     view = View(browse("playground"))
     view.root.get_by_label("Compare two models").check()
     view.choose("Model", "network")
-    for title in view.root.locator("summary").all():
+    for title in view.root.locator(".pg-fold > summary").all():
         title.click()
     expect(view.root.locator(".cm-editor")).to_have_count(2)
 

@@ -4,6 +4,7 @@ import io
 
 import numpy as np
 import pytest
+from live_page import Answer
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -45,6 +46,9 @@ def test_every_kind_of_control_shows_a_focus_ring(tab, visit, theme, width):
     tab.emulate_media(color_scheme=theme)
     page = visit(CHAPTER)
     page.add_style_tag(content=STILL)
+    for editor in page.locator(".primer-editor").all():
+        Answer(page, editor)  # waits for CodeMirror to take its place
+    page.evaluate("scrollTo(0, 0)")
     page.keyboard.press("Tab")
     controls = page.evaluate_handle(KINDS).get_properties().values()
     assert len(controls) > 10

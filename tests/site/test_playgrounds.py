@@ -213,6 +213,33 @@ def test_a_finger_drags_the_star_and_elsewhere_scrolls_the_page(browse):
     assert view.page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
+def test_a_challenge_is_judged_where_the_point_is_dropped(browse):
+    view = View(browse("kernels/margins"))
+    view.drag((2.3, 1.9), (2.3, 1.5))
+    view.page.mouse.down()
+    for place in (2.25, 0.25), (-2, -0.5):  # the first would meet it
+        view.page.mouse.move(*view.pixel(*place))
+        view.settle()
+    view.page.mouse.up()
+    expect(view.verdict).to_be_empty()
+    view.drag((-2, -0.5), (2.25, 0.25))
+    expect(view.verdict).to_contain_text("Solved.")
+    view.press("Undo")
+    expect(view.verdict).to_contain_text("Solved earlier")
+
+
+def test_an_experiment_sets_itself_up_and_a_network_plays(browse):
+    view = View(browse("playground"))
+    view.choose("Experiment", "Watch a network learn")
+    expect(view.root).to_contain_text("Each small square")
+    expect(view.root.locator("canvas")).to_have_count(24)
+    untrained = view.scores
+    view.press("Play")
+    expect(view.root.locator(".pg-score b").first).to_have_text("100%")
+    view.press("Pause")
+    assert view.scores != untrained
+
+
 def test_a_chapters_situation_opens_in_the_full_playground(browse):
     view = View(browse("first-models/gradient-descent"))
     view.drag((1.4, 1), (2.9, 1))

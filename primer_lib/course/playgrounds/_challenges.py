@@ -65,12 +65,12 @@ class Challenge:
         return {"met": is_met, "text": self.lesson if is_met else ""}
 
     def _broken_rule(self, trial: Trial) -> str | None:
-        again = "Use Undo or Start again."
+        again = "To return to the challenge, press Start again."
         if trial.is_edited:
-            return "The challenge waits while your own code runs."
+            return f"Your own code is running. {again}"
         if not trial.has_same_labels:
-            return f"For the challenge, keep every point and label. {again}"
+            return f"The points or their labels have changed. {again}"
         if np.count_nonzero(trial.moves) > self.may_move:
-            allowed = "only one point" if self.may_move else "no point"
-            return f"For the challenge, {allowed} may move. {again}"
+            moved = "More than one point" if self.may_move else "A point"
+            return f"{moved} has moved. {again}"
         return None

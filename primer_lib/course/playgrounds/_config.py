@@ -4,6 +4,7 @@ from typing import Any
 
 from primer_lib.course._palette import COLOURS, MARKERS
 from primer_lib.course.playgrounds._data import DATA, MOST_POINTS, Data
+from primer_lib.course.playgrounds._experiments import experiments
 from primer_lib.course.playgrounds._models import MODELS, Model
 from primer_lib.course.playgrounds._picture import LOOKS
 from primer_lib.course.playgrounds._scene import scene
@@ -22,6 +23,7 @@ def config(name: str) -> dict[str, Any]:
         "alt": setup.alt,
         "titles": setup.titles(),
         "task": setup.challenge.task if setup.challenge else None,
+        "experiments": experiments() if setup.controls is None else [],
         "controls": setup.controls,
         "start": setup.situation(),
         "scene": scene(setup.situation(), name),
@@ -48,4 +50,4 @@ def _data(data: Data) -> dict[str, Any]:
 
 def _model(model: Model) -> dict[str, Any]:
     settings = [each.described() for each in model.settings]
-    return {"title": model.title, "settings": settings}
+    return {"title": model.title, "about": model.about, "settings": settings}

@@ -13,8 +13,8 @@ from primer_lib.course.playgrounds._data import Data
 from primer_lib.linear_model import PerceptronStep, perceptron_steps
 
 DIVERGED = (
-    "Training diverged: each step overshoots by more than the last. Lower "
-    "the learning rate."
+    "Training diverged: each step overshoots by more than the last. The "
+    "learning rate is too large for these points."
 )
 
 
@@ -29,6 +29,7 @@ class Fit:
         model: The fitted estimator.
         updates: For a perceptron on two classes, each step that changed it.
         is_unsettled: Whether the library warned during the fit.
+        has_diverged: Whether it gave up, which leaves the model unfitted.
     """
 
     def __init__(
@@ -44,14 +45,14 @@ class Fit:
         *self.transformers, self.model = (
             kind(**given) for kind, given in stages
         )
-        features = self.X
+        features, self.has_diverged = self.X, False
         with warnings.catch_warnings(record=True, action="always") as warned:
             for transformer in self.transformers:
                 features = transformer.fit_transform(features)
             try:
                 self.model.fit(features, self.y)
             except DivergenceError:
-                raise CannotFit(DIVERGED) from None
+                self.has_diverged = True
         self.is_unsettled = bool(warned)
         self.updates: list[PerceptronStep] = []
         if "updates" in settings and len(self.model.classes_) == 2:

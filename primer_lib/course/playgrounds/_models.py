@@ -25,12 +25,14 @@ class Model:
     """An estimator, with its controls and the means to show its workings.
 
     Attributes:
+        about: What it does, and its main setting, for one who has not met it.
         listing: The printed function that the reader can edit; or else the
             setting whose value names it.
         fixed: Arguments that have no control.
     """
 
     title: str
+    about: str
     estimator: type
     settings: tuple[Number | Options, ...]
     workings: Callable[..., None]
@@ -69,7 +71,7 @@ DEGREE = Number("powers", "degree", 1, 15, 9)
 STRENGTH = Number("alpha", "penalty alpha", 1e-4, 100, 0.01, log=True)
 C = Number("C", "C", 1e-3, 1000, 1.0, log=True)
 DEPTH = Number("max_depth", "depth", 1, 12, 3)
-LEAF = Number("min_samples_leaf", "least in a leaf", 1, 20, 1)
+LEAF = Number("min_samples_leaf", "fewest points in a box", 1, 20, 1)
 KERNELS = {"rbf": "RBF", "poly": "polynomial"}
 KERNEL = Options("kernel", "kernel", KERNELS | {"linear": "linear"})
 SHAPES = (
@@ -115,24 +117,29 @@ OPTIMISERS = {
 CLASSIFIERS = {
     "logistic": Model(
         "Logistic regression",
+        "Draws straight borders, and is surer further from them. A small C "
+        "keeps it cautious. Chapter 3.",
         linear_model.LogisticRegression,
         (C,),
-        workings.confidence,
+        workings.logistic,
         "logistic_objective",
     ),
     "perceptron": Model(
         "Perceptron",
+        "Nudges a line after each mistake. An epoch is one pass through the "
+        "points. Chapter 4.",
         linear_model.Perceptron,
         (
             # The slider ends at the last update, and sends its top value there.
             Number("updates", "updates", 0, 99_999, 99_999, plays=True),
-            Number("max_iter", "most epochs", 1, 300, 20, log=True),
+            Number("max_iter", "epochs allowed", 1, 300, 20, log=True),
         ),
         workings.perceptron,
         "perceptron_steps",
     ),
     "neighbours": Model(
         "Nearest neighbours",
+        "Answers as the k nearest points do. Chapter 5.",
         neighbors.KNeighborsClassifier,
         (*NEIGHBOURS, Number("p", "power p", 1, 8, 2.0)),
         workings.plain,
@@ -140,6 +147,8 @@ CLASSIFIERS = {
     ),
     "tree": Model(
         "Decision tree",
+        "Cuts the plot into boxes, one question at a time. Depth limits the "
+        "questions in a row. Chapter 11.",
         trees.DecisionTreeClassifier,
         (DEPTH, LEAF),
         workings.tree,
@@ -147,6 +156,8 @@ CLASSIFIERS = {
     ),
     "forest": Model(
         "Random forest",
+        "Averages many trees, each grown on its own sample of the points. "
+        "Chapter 12.",
         ensemble.RandomForestClassifier,
         FOREST,
         workings.forest,
@@ -155,6 +166,8 @@ CLASSIFIERS = {
     ),
     "boosting": Model(
         "Gradient boosting",
+        "Adds small trees in stages, each mending the errors so far. Chapter "
+        "13.",
         ensemble.GradientBoostingClassifier,
         BOOSTING,
         workings.boosting,
@@ -162,6 +175,8 @@ CLASSIFIERS = {
     ),
     "network": Model(
         "Neural network",
+        "Adds up simple units, which turn into place as it trains. An epoch "
+        "is one pass through the points. Chapter 14.",
         neural_network.MLPClassifier,
         NETWORK,
         workings.network,
@@ -170,6 +185,8 @@ CLASSIFIERS = {
     ),
     "lda": Model(
         "Linear discriminant analysis",
+        "Fits an oval cloud to each class, and picks the likeliest. Chapter "
+        "16.",
         LinearDiscriminantAnalysis,
         (),
         workings.discriminant,
@@ -177,6 +194,8 @@ CLASSIFIERS = {
     ),
     "svm": Model(
         "Support vector machine",
+        "Leaves a wide band between the classes. C is the price of a point "
+        "inside it, and a larger γ allows tighter bends. Chapters 16 to 19.",
         svm.SVC,
         (KERNEL, C, *SHAPES),
         workings.margins,
@@ -192,6 +211,8 @@ def _as_regressor(key: str, estimator: type, **changes: Any) -> Model:
 REGRESSORS = {
     "least-squares": Model(
         "Least squares",
+        "Makes the squared residuals small. A higher degree allows more "
+        "bends. Chapter 1.",
         linear_model.LinearRegression,
         (replace(DEGREE, start=1),),
         workings.weights,
@@ -199,9 +220,11 @@ REGRESSORS = {
     ),
     "descent": Model(
         "Gradient descent",
+        "Improves a curve in small steps, whose size is the learning rate. "
+        "Chapter 2.",
         linear_model.GradientDescentRegressor,
         (
-            Number("max_iter", "epochs", 1, 500, 50, log=True, plays=True),
+            Number("max_iter", "epochs", 1, 300, 50, log=True, plays=True),
             Number("learning_rate", "learning rate", 1e-3, 2, 0.05, log=True),
             Options("loss", "loss", LOSSES),
             Options("optimizer", "optimiser", OPTIMISERS),
@@ -213,6 +236,8 @@ REGRESSORS = {
     ),
     "ridge": Model(
         "Ridge",
+        "Least squares with a penalty on large weights, which calms the "
+        "curve. Chapter 10.",
         linear_model.Ridge,
         (STRENGTH, DEGREE),
         workings.weights,
@@ -220,6 +245,8 @@ REGRESSORS = {
     ),
     "lasso": Model(
         "Lasso",
+        "Least squares with a penalty that sets some weights to zero. Chapter "
+        "10.",
         linear_model.Lasso,
         (STRENGTH, DEGREE),
         workings.weights,
@@ -227,6 +254,7 @@ REGRESSORS = {
     ),
     "elastic-net": Model(
         "Elastic net",
+        "Mixes the penalties of ridge and the lasso. Chapter 10.",
         linear_model.ElasticNet,
         (STRENGTH, Number("l1_ratio", "L1 share", 0, 1, 0.5), DEGREE),
         workings.weights,
@@ -246,6 +274,8 @@ REGRESSORS = {
     "network": _as_regressor("network", neural_network.MLPRegressor),
     "svm": Model(
         "Support vector regression",
+        "Fits a tube that ignores errors below ε. C is the price of a point "
+        "outside it, and a larger γ allows tighter bends. Chapter 20.",
         svm.SVR,
         (KERNEL, Number("epsilon", "ε", 0, 2, 0.3), C, *SHAPES),
         workings.tube,
@@ -253,6 +283,8 @@ REGRESSORS = {
     ),
     "kernel-ridge": Model(
         "Kernel ridge",
+        "Builds a curve from one piece for each point, with a penalty that "
+        "smooths it. Chapter 20.",
         KernelRidge,
         (
             replace(KERNEL, options=KERNELS),

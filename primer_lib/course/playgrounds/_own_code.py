@@ -4,7 +4,8 @@ import ast
 import contextlib
 import inspect
 import sys
-from collections.abc import Iterator, Mapping
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -17,6 +18,7 @@ from primer_lib import discriminant_analysis as lda
 from primer_lib import tree as trees
 from primer_lib._typing import Floats, Integers
 from primer_lib.course import _reader_code
+from primer_lib.course._feedback import wrong_shape
 from primer_lib.linear_model import _elastic_net
 from primer_lib.svm._estimators import _KernelMachine
 from primer_lib.tree._builder import Gini, Level, Scorer
@@ -126,7 +128,7 @@ _LISTINGS = [
         "Count a gap in the second feature five times",
         {"np.abs(a - b)": "np.abs(a - b) * [1, 5]"},
         (neighbors, "fast_nearest_neighbors", neighbors.nearest_neighbors),
-        "With your code the plain search runs, which is slower.",
+        "With your code every distance is computed, which is slower.",
     ),
     Listing(
         neighbors.weighted_mean,
@@ -236,13 +238,20 @@ def own_code(name: str, source: str) -> Iterator[None]:
     del namespace[name]
     _reader_code.run(source, namespace)
     own = _reader_code.defined(name, namespace)
+    calls: deque[tuple[tuple, dict, Any]] = deque(maxlen=1)
+
+    def watched(*given: Any, **named: Any) -> Any:
+        result = own(*given, **named)
+        calls.append((given, named, result))
+        return result
+
     swaps: list[tuple[Any, str, Any]]
     if inspect.isclass(original):
         methods = "value", "derivative"
         swaps = [(original, each, getattr(own, each)) for each in methods]
     else:
         swaps = [
-            (module, name, own)
+            (module, name, watched)
             for title, module in sys.modules.items()
             if title.startswith("primer_lib.")
             and vars(module).get(name) is original
@@ -251,4 +260,29 @@ def own_code(name: str, source: str) -> Iterator[None]:
         for owner, attribute, new in [*swaps, *filter(None, [detour])]:
             undo.callback(setattr, owner, attribute, getattr(owner, attribute))
             setattr(owner, attribute, new)
-        yield
+        try:
+            yield
+        except Exception as error:
+            undo.close()
+            if calls and not _reader_code.line_of(error):
+                _explain(error, original, *calls[0])
+            raise
+
+
+def _explain(
+    error: Exception, original: Callable, given: tuple, named: dict, result: Any
+) -> None:
+    """Note a result of the wrong form, which fails only in later code."""
+    arguments = inspect.signature(original).bind(*given, **named).arguments
+    shapes = ", ".join(
+        f"{name} of shape {value.shape}"
+        for name, value in arguments.items()
+        if isinstance(value, np.ndarray)
+    )
+    expected = original(*given, **named)
+    if not inspect.isgenerator(expected) and (
+        fault := wrong_shape(result, expected)
+    ):
+        error.add_note(
+            f"Your function was given {shapes or 'numbers'}. {fault}"
+        )

@@ -21,6 +21,7 @@ LOOKS: dict[str, dict[str, Any]] = {
     "band": {"fill": INK, "opacity": 0.07},
     "dashed": {"stroke": INK, "width": 1, "dash": [5, 4]},
     "faint": {"stroke": GREY, "width": 0.9},
+    "step": {"stroke": PURPLE, "width": 0.9},
     "first cut": {"stroke": RED, "width": 3},
     "cut": {"stroke": INK, "width": 1.2},
     "newest": {"stroke": PURPLE, "width": 2.2, "dash": [6, 4]},

@@ -16,7 +16,7 @@ from primer_lib.course._attempts import exit_only_raises
 from primer_lib.course.playgrounds import _own_code, _workings
 from primer_lib.course.playgrounds._challenges import Trial
 from primer_lib.course.playgrounds._data import DATA, MOST_POINTS, Data
-from primer_lib.course.playgrounds._fit import CannotFit, Fit
+from primer_lib.course.playgrounds._fit import DIVERGED, CannotFit, Fit
 from primer_lib.course.playgrounds._models import MODELS, Model
 from primer_lib.course.playgrounds._picture import Picture
 from primer_lib.course.playgrounds._script import script
@@ -105,6 +105,9 @@ def _panel(request: str) -> Panel:
     def draw() -> dict[str, Any]:
         nonlocal fit
         picture = Picture(fitted := Fit(data, points, stages, settings))
+        if fitted.has_diverged:
+            _workings.first_steps(picture)
+            return picture.described | {"problem": DIVERGED}
         model.workings(picture)
         if fitted.is_unsettled and not {"updates", "units"} & settings.keys():
             picture.say("The solver could not settle, so this fit is rough.")

@@ -39,16 +39,22 @@ class Setup:
         return self.captions or [models[name].title for name, _ in self.models]
 
     def situation(self) -> dict[str, Any]:
-        data = DATA[self.data]
-        return {
-            "data": self.data,
-            "points": data.points.tolist(),
-            "query": list(data.query),
-            "models": [
-                {"name": name, "settings": MODELS[data.task][name].read(given)}
-                for name, given in self.models
-            ],
-        }
+        return starting_situation(self.data, self.models)
+
+
+def starting_situation(
+    name: str, models: Sequence[tuple[str, Mapping[str, Any]]]
+) -> dict[str, Any]:
+    data = DATA[name]
+    return {
+        "data": name,
+        "points": data.points.tolist(),
+        "query": list(data.query),
+        "models": [
+            {"name": key, "settings": MODELS[data.task][key].read(given)}
+            for key, given in models
+        ],
+    }
 
 
 def _others_are_wrong(trial: Trial) -> bool:
@@ -123,7 +129,8 @@ SETUPS = {
         "line",
         [("descent", {"learning_rate": 0.9, "max_iter": 20})],
         ["max_iter"],
-        "Nine points, and the line that twenty steps of descent reach.",
+        "Nine points, and lines that swing to and fro as descent "
+        "settles on them.",
         Challenge(
             "The learning rate is fixed. Move one point so that descent "
             "diverges.",
@@ -185,8 +192,14 @@ SETUPS = {
         "The same nine points twice, with similar lines from the "
         "squared error and from the absolute error.",
         Challenge(
-            "Move one point so that one line falls while the other rises.",
-            lambda trial: np.prod([f.model.coef_ for f in trial.fits]) < 0,
+            "Move one point so that one line clearly slopes down, while the "
+            "other slopes up.",
+            lambda t: (
+                t.fits[0].model.coef_[0]
+                < -0.05
+                < 0.05
+                < t.fits[1].model.coef_[0]
+            ),
             "Under the squared error a point pulls in proportion to its "
             "residual. Under the absolute error it pulls no harder than the "
             "rest, however far away it is.",
@@ -203,8 +216,9 @@ SETUPS = {
             "Find a degree at which the training R² is above 0.95, and the "
             "held-out R² is below 0.",
             lambda t: (t.fit.training_score or 0) > 0.95 and t.held_out[0] < 0,
-            "On new points this curve is worse than a constant. Nudge any "
-            "point, and see how far the curve swings: that is its variance.",
+            "On new points this curve is worse than a constant. Show the "
+            "held-out points: at both ends the curve shoots away from them. "
+            "Nudge an end point to see its variance.",
         ),
     ),
     "penalties": Setup(
@@ -217,8 +231,8 @@ SETUPS = {
         "Twelve points along a wave, with polynomials of degree 11 fitted by "
         "ridge and by the lasso.",
         Challenge(
-            "Leave the lasso at most four weights, with a held-out R² of 0.65 "
-            "or more.",
+            "Find a penalty that leaves the lasso at most four weights, with "
+            "a held-out R² of 0.65 or more.",
             lambda trial: (
                 np.count_nonzero(trial.fits[1].model.coef_) <= 4
                 and trial.held_out[1] >= 0.65
@@ -308,7 +322,8 @@ SETUPS = {
         "Two clouds, a narrow band between them, and frames around the few "
         "support vectors.",
         Challenge(
-            "Make more than half of the points support vectors.",
+            "Change C, so that more than half of the points are support "
+            "vectors.",
             lambda trial: len(trial.fit.model.support_) > len(trial.fit.y) / 2,
             "With a small C a violation is cheap, so the band widens over "
             "many points. Each of them has a say, and none more than C.",
@@ -321,8 +336,8 @@ SETUPS = {
         "Two overlapping clouds, and the gently bent boundary of an RBF "
         "kernel.",
         Challenge(
-            "Get every training point right. Watch the held-out score as you "
-            "do.",
+            "Change γ and C to get every training point right. Watch the "
+            "held-out score as you do.",
             lambda trial: trial.fit.training_score == 1,
             "A narrow kernel can give each stray point an island of its own. "
             "The islands fit noise, so the held-out score fell.",
@@ -334,8 +349,8 @@ SETUPS = {
         ["epsilon", "gamma"],
         "Points along a wave, and a thin tube that many of them lie outside.",
         Challenge(
-            "Use at most ten support vectors, with a held-out R² of 0.8 or "
-            "more.",
+            "Change ε, so that there are at most ten support vectors, with a "
+            "held-out R² of 0.8 or more.",
             lambda t: len(t.fit.model.support_) <= 10 and t.held_out[0] >= 0.8,
             "A point inside the tube costs nothing, and has no weight. Move "
             "one within the tube, and the curve stays where it is.",

@@ -2,25 +2,34 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
+from primer_lib import linear_model
 from primer_lib._typing import Floats, Integers
 from primer_lib.activations import ACTIVATIONS
 from primer_lib.course.playgrounds._picture import Picture
 from primer_lib.gaussians import ellipse
+from primer_lib.losses import SquaredError
 from primer_lib.neighbors import minkowski_distance
 from primer_lib.neural_network import forward
+from primer_lib.optimizers import SGD
 from primer_lib.tree import Tree
 
 SURE = 0.9
-_MOST_TREES_DRAWN = 10
+NO_BREAK = "\N{NO-BREAK SPACE}"
+_MOST_TREES_DRAWN, _MOST_STEPS_DRAWN, _MOST_SHARP_CUTS = 10, 12, 30
 _UNIT_PIXELS = 16
 
 
 def number(value: float) -> str:
     """Write three digits, with the book's minus sign."""
-    return f"{value + 0.0:.3g}".replace("-", "−")
+    return f"{float(f'{value:.3g}') + 0.0:.9g}".replace("-", "−")
+
+
+def small(value: float) -> str:
+    return "under 0.0001" if abs(value) < 1e-4 else number(value)
 
 
 def count(n: int, noun: str) -> str:
@@ -47,24 +56,50 @@ def weights(picture: Picture) -> None:
             f"Weights that are not zero: {np.count_nonzero(w)} of {len(w)}. "
             f"The largest has size {number(np.abs(w).max())}."
         )
+        heights, y = fit.predict(picture.along), fit.data.axes[1]
+        if (
+            abs(furthest := heights[np.abs(heights).argmax()])
+            > picture.high + 1
+        ):
+            reach = number(y.centre + y.unit * furthest)
+            picture.say(f"The curve leaves the plot, and reaches {reach}.")
         return
     x, y = fit.data.axes  # in the units that the axes show
     slope = w[0] * y.unit / x.unit
-    bias = y.centre + y.unit * b - slope * x.centre
-    picture.say(f"The slope is {number(slope)}, and the bias {number(bias)}.")
+    height = number(y.centre + y.unit * b - slope * x.centre)
+    picture.say(f"The slope is {number(slope)}, and the intercept {height}.")
+
+
+def first_steps(picture: Picture) -> None:
+    """Draw where plain descent on a line goes first, even if it diverges."""
+    fit, settings = picture.fit, picture.fit.settings
+    kind = [settings.get(name) for name in ("loss", "optimizer", "powers")]
+    if kind != ["squared_error", "sgd", 1]:
+        return
+    A = np.column_stack([fit.X, np.ones(len(fit.y))])
+    w = np.array([0, np.median(fit.y)])  # the estimator's start
+    lines = [picture.line(np.array([w[0], -1]), w[1])]
+    for _ in range(min(settings["max_iter"], _MOST_STEPS_DRAWN)):
+        rate, rule = settings["learning_rate"], (SquaredError(), SGD())
+        linear_model.descend_one_epoch(A, fit.y, w, rate, len(A), None, *rule)
+        lines.append(picture.line(np.array([w[0], -1]), w[1]))
+    picture.add("step", lines, "the start, and the first steps")
+    if fit.has_diverged:
+        picture.add("curve", lines[-1:], f"step {len(lines) - 1}")
 
 
 def descent(picture: Picture) -> None:
+    first_steps(picture)
     weights(picture)
     _say_loss(picture, picture.fit.model.loss_curve_, "epoch")
 
 
 def _say_loss(picture: Picture, curve: Floats, step: str) -> None:
     steps = count(len(curve), step)
-    picture.say(f"After {steps}, the training loss is {number(curve[-1])}.")
+    picture.say(f"After {steps}, the training loss is {small(curve[-1])}.")
 
 
-def confidence(picture: Picture, halvings: int = 5) -> None:
+def confidence(picture: Picture, **tracing: Any) -> None:
     model = picture.fit.model
     unsure = len(picture.fit.data.classes)
 
@@ -73,11 +108,17 @@ def confidence(picture: Picture, halvings: int = 5) -> None:
         best = model.classes_[p.argmax(axis=1)]
         return np.where(p.max(axis=1) >= SURE - 1e-9, best, unsure)
 
-    for k, paths in picture.regions(sure_class, halvings=halvings).items():
+    for k, paths in picture.regions(sure_class, **tracing).items():
         if k != unsure:
             picture.add(f"region {k}", paths)
-    picture.prediction(halvings=halvings)
+    picture.prediction(**tracing)
     picture.say(f"In the darker tints the model is at least {SURE:.0%} sure.")
+
+
+def logistic(picture: Picture) -> None:
+    confidence(picture)
+    is_wrong = picture.fit.predict(picture.fit.X) != picture.fit.y
+    picture.mark("diamond", np.flatnonzero(is_wrong), "misclassified")
 
 
 def discriminant(picture: Picture) -> None:
@@ -106,12 +147,13 @@ def perceptron(picture: Picture) -> None:
             last = fit.updates[shown - 2]
             before = picture.line(last.w, last.b)
             picture.add("newest", [before], "before the update")
-        picture.mark("ring", [step.row], "the mistake")
-        picture.say(
-            f"Update {shown} of {total}, in epoch {step.epoch}, gives w = "
-            f"({', '.join(map(number, step.w.round(9)))}) and b = "
-            f"{number(round(step.b, 9))}."
+        picture.mark("ring", [step.row], "the mistake that caused it")
+        w1, w2, b = map(number, np.append(step.w, step.b).round(9))
+        w, b = (
+            x.replace(" ", NO_BREAK) for x in (f"w = ({w1}, {w2})", f"b = {b}")
         )
+        when = f"Update {shown} of {total}, in epoch {step.epoch}"
+        picture.say(f"{when}, gives {w} and {b}.")
     if fit.is_unsettled:
         picture.say(f"It still makes mistakes in epoch {model.n_iter_}.")
     elif shown == total:
@@ -130,12 +172,21 @@ def _cuts(picture: Picture, nodes: Tree) -> Iterator[Floats]:
         yield cut
 
 
+def _along_cuts(trees: list[Tree], most: float = _MOST_SHARP_CUTS) -> dict:
+    """Trace regions exactly along the trees' cuts, unless they are many."""
+    cuts = [
+        np.unique(np.hstack([t.threshold[t.feature == j] for t in trees]))
+        for j in (0, 1)
+    ]
+    is_few = sum(map(len, cuts)) <= most
+    return {"cuts": cuts, "halvings": 0} if is_few else {"halvings": 3}
+
+
 def tree(picture: Picture) -> None:
     nodes = picture.fit.model.tree_
     cuts = list(_cuts(picture, nodes))
     if picture.fit.data.classes:
-        known = tuple(nodes.threshold[nodes.feature == j] for j in (0, 1))
-        picture.prediction(edge=False, cuts=known, halvings=0)
+        picture.prediction(edge=False, **_along_cuts([nodes], most=np.inf))
         picture.add("cut", cuts[1:], "later cuts")
         picture.add("first cut", cuts[:1], "first cut")
     else:
@@ -149,7 +200,8 @@ def tree(picture: Picture) -> None:
 def forest(picture: Picture) -> None:
     newest = picture.fit.model.estimators_[-_MOST_TREES_DRAWN:]
     if picture.fit.data.classes:
-        confidence(picture, halvings=2)
+        trees = [each.tree_ for each in picture.fit.model.estimators_]
+        confidence(picture, **_along_cuts(trees))
         cuts = _cuts(picture, newest[-1].tree_)
         picture.add("faint", cuts, "the newest tree's cuts")
         return
@@ -161,7 +213,8 @@ def forest(picture: Picture) -> None:
 def boosting(picture: Picture) -> None:
     model = picture.fit.model
     if picture.fit.data.classes:
-        picture.prediction(halvings=3)
+        trees = [each.tree_ for stage in model.estimators_ for each in stage]
+        picture.prediction(**_along_cuts(trees))
         newest = [_cuts(picture, each.tree_) for each in model.estimators_[-1]]
         cuts = [cut for each in newest for cut in each]
         picture.add("newest", cuts, "the newest stage's cuts")
@@ -197,10 +250,9 @@ def network(picture: Picture) -> None:
 
 def _say_support(picture: Picture) -> None:
     model, n = picture.fit.model, len(picture.fit.y)
-    gap = max(model.duality_gap_.max(), 0)
-    size = "under 0.000001" if gap < 1e-6 else number(gap)
+    gap = small(model.duality_gap_.max())
     picture.say(f"Support vectors: {len(model.support_)} of {n} points.")
-    picture.say(f"The duality gap is {size}.")
+    picture.say(f"The solver's gap to the optimum is {gap}.")
 
 
 def margins(picture: Picture) -> None:
@@ -247,7 +299,7 @@ def neighbours(picture: Picture, query: Floats, name: str) -> None:
     """Show which points decide the prediction at the query, called `name`."""
     fit, model = picture.fit, picture.fit.model
     k, rows = model.n_neighbors, query[None, : fit.X.shape[1]]
-    (distances,), (nearest,) = model.kneighbors(rows, min(k + 1, len(fit.y)))
+    (distances,), (nearest,) = model.kneighbors(rows, len(fit.y))
     reach, (answer,) = distances[k - 1], model.predict(rows)
     if fit.data.classes:
         angles = np.linspace(0, 2 * np.pi, 97)
@@ -270,5 +322,9 @@ def neighbours(picture: Picture, query: Floats, name: str) -> None:
         )
     picture.add("band", [ball])
     picture.mark("ring", nearest[:k], "neighbour")
-    if len(distances) > k and np.isclose(distances[k], reach, rtol=1e-9):
-        picture.say("A tie: a point that was left out is just as near.")
+    is_tied = np.isclose(distances, reach, rtol=1e-9)
+    if is_tied[k:].any() and np.ptp(fit.y[nearest[is_tied]]) > 0:
+        picture.say(
+            "But points that disagree are tied for the last place, and the "
+            "order of the rows chose between them."
+        )

@@ -16,7 +16,7 @@ ATTEMPTS = {
     "logistic": ({10: (-1.5, -2.75)}, {10: (2.9, 2.9)}),
     "and": ({3: (0.5, 0.5)}, {3: (0.75, 0.5)}),
     "tie": ({"query": [2, 2.5]}, {"query": [2.25, 2]}),
-    "losses": ({5: (-3, 3)}, {5: (0, 3)}),
+    "losses": ({8: (2, -2.5)}, {5: (0, 3)}),
     "overfit": ({"powers": 9}, {"powers": 5}),
     "penalties": ({"alpha": 0.01}, {"alpha": 0.3}),
     "tree": ({47: (3, 1)}, {"max_depth": 2}),
@@ -53,10 +53,13 @@ def test_a_challenge_is_met_by_its_solution_alone(name):
 
 def test_a_broken_rule_is_named():
     points = SETUPS["and"].situation()["points"]
-    assert "only one point" in judged("and", {0: (1, 2), 3: (0.5, 0.5)})["text"]
-    assert "keep every point" in judged("and", {"points": points[1:]})["text"]
-    assert "keep every point" in judged("and", {"points": []})["text"]
-    assert "no point may move" in judged("kernel", {0: (0, 0)})["text"]
+    assert (
+        "More than one point"
+        in judged("and", {0: (1, 2), 3: (0.5, 0.5)})["text"]
+    )
+    assert "have changed" in judged("and", {"points": points[1:]})["text"]
+    assert "have changed" in judged("and", {"points": []})["text"]
+    assert "A point has moved" in judged("kernel", {0: (0, 0)})["text"]
 
 
 def test_each_playground_is_shown_once_and_each_challenge_in_a_chapter():

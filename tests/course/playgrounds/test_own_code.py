@@ -60,6 +60,17 @@ def test_a_failure_is_reported_with_its_line(source, error, line):
     assert drawn["layers"] == []
 
 
+@pytest.mark.parametrize(
+    ("body", "found"),
+    [("return np.sum(a - b)", "a single number"), ("...", "None")],
+)
+def test_a_result_of_the_wrong_shape_is_explained(body, found):
+    source = f"def minkowski_distance(a, b, p=2):\n    {body}"
+    drawn = picture("xor", "neighbours", edits={"minkowski_distance": source})
+    assert "given a of shape" in drawn["error"]
+    assert f"shape (60,), and it is {found}" in drawn["error"]
+
+
 def test_the_librarys_code_comes_back_after_a_failure():
     X, original = np.eye(2), kernels.rbf_kernel
     source = "def rbf_kernel(X):\n    raise KeyError"

@@ -9,6 +9,7 @@ from situations import EVERY_MODEL, picture, situation
 from sklearn.base import is_classifier, is_regressor
 
 from primer_lib.course.playgrounds._data import DATA, MOST_POINTS
+from primer_lib.course.playgrounds._experiments import experiments
 from primer_lib.course.playgrounds._models import MODELS
 from primer_lib.course.playgrounds._scene import scene
 from primer_lib.course.playgrounds._settings import Number
@@ -119,18 +120,37 @@ def test_two_places_give_a_fit_or_a_sentence(data, name, second):
 def test_a_diverging_fit_gets_a_sentence():
     drawn = picture("curve", "descent", learning_rate=2)
     assert drawn["problem"].startswith("Training diverged")
-    assert drawn["layers"] == []
+    lines = np.array(drawn["layers"][0]["paths"][:3])
+    slopes = [abs(np.polyfit(*line.T, 1)[0]) for line in lines]
+    assert slopes[0] < slopes[1] < slopes[2]
+
+
+def test_the_steps_that_are_drawn_are_the_estimators():
+    drawn = picture("line", "descent", learning_rate=0.9, max_iter=3)
+    (curve,) = layer(drawn, "prediction")["paths"]
+    *_, third = steps = drawn["layers"][0]["paths"]
+    assert len(steps) == 1 + 3
+    step, fitted = (np.polyfit(*np.transpose(x), 1) for x in (third, curve))
+    np.testing.assert_allclose(step, fitted, atol=1e-3)
+
+
+def test_every_experiment_opens():
+    for each in experiments():
+        for drawn in scene(each["situation"])["panels"]:
+            assert drawn.get("problem") is None, each["title"]
 
 
 def test_the_worked_perceptron_ends_as_in_its_chapter():
     facts = " ".join(picture("and", "perceptron")["facts"])
     assert "Update 11 of 11" in facts
-    assert "w = (2, 1) and b = −3" in facts
+    assert "w = (2, 1) and b = −3" in " ".join(facts.split())
 
 
 def test_the_worked_tie_is_called_a_tie_and_the_cursor_can_leave_it():
     asked = situation("tie", "neighbours")
-    assert scene(asked)["panels"][0]["facts"][-1].startswith("A tie")
+    assert "are tied" in scene(asked)["panels"][0]["facts"][-1]
+    (settled,) = scene(asked | {"query": [1.75, 2]})["panels"]
+    assert "are tied" not in settled["facts"][-1]
     (drawn,) = scene(asked, hover=[3, 2.5])["panels"]
     assert drawn["facts"] == ["Nearest to the cursor: 2 B, 1 A. It predicts B."]
     assert layer(drawn, "neighbour")["rows"] == [3, 2, 1]
@@ -149,7 +169,7 @@ def test_the_margins_of_two_points_pass_through_them():
 def test_a_slope_is_in_the_units_of_the_axes():
     points = [[0, 0, 0], [1, -1, 0]]  # 3,300 lb at 26 mpg, and 4,000 at 18
     (fact,) = picture("cars", "least-squares", points)["facts"]
-    assert fact == "The slope is −0.0114, and the bias 63.7."
+    assert fact == "The slope is −0.0114, and the intercept 63.7."
 
 
 @pytest.mark.parametrize(

@@ -36,6 +36,7 @@ export class Board {
     /** @type {Record<string, string>[]} For each model, the reader's code by name. */
     this.edits = [{}, {}];
     this.showsHeldOut = false;
+    this.isDragging = false;
     this.notice = "";
   }
 
@@ -63,7 +64,7 @@ export class Board {
 
   /**
    * Change what is not part of the situation, and so is not undone.
-   * @param {Partial<Pick<Board, "tool" | "selected" | "hover" | "edits" | "showsHeldOut" | "notice">>} changes
+   * @param {Partial<Omit<Board, "situation">>} changes
    */
   update(changes = {}) {
     Object.assign(this, changes);

@@ -52,7 +52,7 @@ export class OwnCode {
       `Your own code: edit ${name}${whose}${isInUse ? " (yours is running)" : ""}`,
     );
     setText(this.idea, `Try this: ${idea[0].toLowerCase()}${idea.slice(1)}`);
-    setText(this.#note, `This is the library's code, as the chapter prints it. ${note}`);
+    setText(this.#note, `This starts as the library's code, which the book prints. ${note}`);
     setText(this.#output, [picture.printed?.trimEnd(), picture.error].filter(Boolean).join("\n"));
     this.library.ariaDisabled = `${!isInUse}`;
     this.#showEditor()?.markLine(picture.line ?? null);

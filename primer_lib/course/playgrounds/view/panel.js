@@ -14,6 +14,7 @@ import { slider } from "./slider.js";
 
 export class Panel {
   #title = html("div", { class: "pg-title" });
+  #about = html("p", { class: "pg-about" });
   #problem = html("p", { class: "pg-problem", role: "status" });
   #scores = html("div", { class: "pg-scores" });
   #settings = html("div");
@@ -51,7 +52,7 @@ export class Panel {
       { class: "pg-panel" },
       this.#title,
       html("div", { class: "pg-stage" }, this.box, this.#problem),
-      html("div", { class: "pg-side" }, this.#scores, this.#settings, this.#workings),
+      html("div", { class: "pg-side" }, this.#scores, this.#settings, this.#about, this.#workings),
       this.#units,
     );
   }
@@ -100,6 +101,7 @@ export class Panel {
     if (controls) this.#title.textContent = titles[slot];
     else {
       if (this.#task !== board.data.task) this.#title.replaceChildren(this.#modelMenu());
+      this.#about.textContent = model.about;
       this.#task = board.data.task;
       /** @type {HTMLSelectElement} */ (this.#title.firstChild).value = name;
     }

@@ -1,5 +1,6 @@
 // Put a playground together. The library does all the fitting; this only draws.
 
+import { Challenge } from "./challenge.js";
 import { button, copyButton, html, keepKeys, setText } from "./dom.js";
 import { KEYS_HELP, describeSelected } from "./keys.js";
 import { OwnCode } from "./own-code.js";
@@ -22,8 +23,8 @@ export function playground(board, host, extras = []) {
   const slots = config.controls ? [...config.start.models.keys()] : [0, 1];
   const panels = slots.map((slot) => new Panel(board, slot, refitter));
   const ownCodes = slots.map((slot) => new OwnCode(board, slot, host));
-  const task = html("p", { class: "pg-task" }, html("b", {}, "Challenge. "), config.task ?? "");
-  const verdict = html("p", { class: "pg-verdict", role: "status" });
+  const challenge = new Challenge(config.task);
+  const help = html("p", { class: "pg-help", "aria-hidden": "true", hidden: true }, KEYS_HELP);
   const notice = html("p", { class: "primer-notice", role: "status" });
   const spoken = html("p", { class: "pg-spoken", role: "status" });
   const script = html("pre", { class: "primer-output" });
@@ -42,12 +43,11 @@ export function playground(board, host, extras = []) {
   const element = html(
     "div",
     { class: "pg primer-ui", role: "group", "aria-label": "Playground" },
-    ...(config.task ? [task] : []),
+    challenge.task,
     ...(config.controls ? [] : [dataBar(board)]),
     toolBar(board),
     both,
-    html("p", { class: "pg-help", "aria-hidden": "true" }, KEYS_HELP),
-    ...[verdict, notice, spoken, actionBar(board, restart, extras)],
+    ...[challenge.verdict, help, notice, spoken, actionBar(board, restart, extras)],
     ...ownCodes.map((each) => each.element),
     html(
       "details",
@@ -62,11 +62,17 @@ export function playground(board, host, extras = []) {
     ),
   );
   let scores = "";
+  /** @type {Scene["challenge"]} */
+  let outcome;
 
   function restart() {
-    element.classList.remove("pg-solved");
-    verdict.textContent = "";
+    challenge.forget();
     board.restart();
+  }
+
+  // What a point passes through on its way is not the reader's answer.
+  function judge() {
+    if (!board.isDragging && !refitter.isBusy) challenge.show(outcome);
   }
 
   function speak() {
@@ -76,18 +82,15 @@ export function playground(board, host, extras = []) {
   }
 
   /** @param {Scene} scene */
-  function onScene({ panels: pictures, challenge }) {
+  function onScene(scene) {
+    const pictures = scene.panels;
+    outcome = scene.challenge;
     pictures.forEach((picture, slot) => panels[slot].showPicture(picture));
     ownCodes.forEach((each, slot) => each.show(pictures[slot]));
     const programs = pictures.map((picture) => picture.script ?? `# ${picture.problem}\n`);
     setText(script, programs.join("\n\n# The second model\n"));
     const named = pictures.flatMap((picture) => scoresOf(board, picture));
     scores = named.map(({ name, text }) => `${name} ${text}.`).join(" ");
-    // Once met it stays met, so that the lesson can be tried out while it is read.
-    if (challenge && !element.classList.contains("pg-solved")) {
-      element.classList.toggle("pg-solved", challenge.met);
-      setText(verdict, `${challenge.met ? "Solved. " : ""}${challenge.text}`);
-    }
     speak();
   }
 
@@ -96,15 +99,21 @@ export function playground(board, host, extras = []) {
     element.dataset.state = state;
     waiting.hidden = state !== "late";
     stop.hidden = !host.canStop;
+    judge();
   }
 
   keepKeys(element);
+  // It stays, or a button below it would move away as it was pressed.
+  both.addEventListener("keyup", () => {
+    if (both.querySelector(".pg-plot:focus")) help.hidden = false;
+  });
   board.watch(() => {
     both.dataset.count = `${board.situation.models.length}`;
     panels.forEach((panel) => panel.showBoard());
     setText(notice, board.notice);
     speak();
     refitter.refit();
+    judge();
   });
   board.update();
   return element;

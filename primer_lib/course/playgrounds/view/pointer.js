@@ -74,7 +74,7 @@ export function connectPointer(box, plot, canHover) {
       hasMoved: false,
     };
     box.setPointerCapture(event.pointerId);
-    board.update({ selected: index, hover: null });
+    board.update({ selected: index, hover: null, isDragging: true });
   });
   box.addEventListener("pointermove", (event) => {
     if (!press) return event.pointerType === "touch" ? undefined : hover(event);
@@ -87,10 +87,12 @@ export function connectPointer(box, plot, canHover) {
     board.move(index, [from[0] + dx / unit, from[1] - dy / unit], press);
   });
   box.addEventListener("pointerup", (event) => {
-    if (!event.isPrimary) return;
-    if (press && !press.hasMoved) tap(event, press.index);
-    press = null;
+    if (event.isPrimary && press && !press.hasMoved) tap(event, press.index);
   });
-  box.addEventListener("pointercancel", () => (press = null));
+  box.addEventListener("lostpointercapture", (event) => {
+    if (event.pointerId !== press?.down.pointerId) return;
+    press = null;
+    board.update({ isDragging: false });
+  });
   box.addEventListener("pointerleave", () => board.hover && board.update({ hover: null }));
 }

@@ -21,7 +21,11 @@ export function scoresOf(board, { scores = [] }) {
     const name = `${set} ${classes.length ? "accuracy" : "R²"}`;
     if (score === null) return { name, score: 0, text: "none" };
     if (classes.length) return { name, score, text: `${Number((100 * score).toFixed(1))}%` };
-    return { name, score, text: score > -1 ? score.toFixed(3).replace("-", "−") : shortly(score) };
+    return {
+      name,
+      score,
+      text: score > -1 ? Number(score.toFixed(3)).toFixed(3).replace("-", "−") : shortly(score),
+    };
   });
 }
 

@@ -34,7 +34,11 @@ export class Refitter {
     this.#running = this.#catchUp();
   }
 
-  /** Wait for the picture to catch up, and say whether every model could be fitted. */
+  get isBusy() {
+    return this.#running !== null;
+  }
+
+  /** Wait for the picture to catch up, and say whether every model drew something. */
   async settled() {
     return this.#running ?? true;
   }
@@ -50,7 +54,7 @@ export class Refitter {
   }
 
   async #catchUp() {
-    let isFitted = true;
+    let isDrawn = true;
     // Yield once, so that `#running` is set before any listener changes the board.
     await null;
     for (let request; JSON.stringify((request = this.#request())) !== this.#asked;) {
@@ -59,13 +63,13 @@ export class Refitter {
       const timer = setTimeout(() => this.listener.onState("late"), LATE_MILLISECONDS);
       const scene = await this.#answer(request);
       clearTimeout(timer);
-      isFitted = scene.panels.every((picture) => !picture.problem);
+      isDrawn = scene.panels.every((picture) => picture.layers.length);
       // The answer to a moment ago is worth showing, unless it is of other data or models.
       if (cast(request) === cast(this.#request())) this.listener.onScene(scene);
     }
     this.#running = null;
     this.listener.onState("idle");
-    return isFitted;
+    return isDrawn;
   }
 
   /**

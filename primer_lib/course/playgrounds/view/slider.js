@@ -55,8 +55,9 @@ export function slider(setting, set, drawn) {
     const run = Symbol();
     setPlaying(run);
     choose(value === lastPlayed && value < high ? value + 1 : low);
-    const rest = log ? 0 : Math.min(SLOWEST_STEP, WHOLE_PLAY / high);
     while ((await drawn()) && value < high) {
+      // The first steps of training change the most.
+      const rest = Math.min(SLOWEST_STEP, log ? (3 * SLOWEST_STEP) / value : WHOLE_PLAY / high);
       await new Promise((resume) => setTimeout(resume, Math.max(rest, FRAME_MILLISECONDS)));
       if (playing !== run || !element.checkVisibility()) break;
       lastPlayed = log ? Math.ceil(value * GROWTH) : value + 1;

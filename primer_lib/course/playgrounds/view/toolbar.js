@@ -19,7 +19,7 @@ function toggle(caption, onToggle) {
 }
 
 /**
- * The menu of data, and the switch for a second model.
+ * The menus of data and of experiments, and the switch for a second model.
  * @param {Board} board
  */
 export function dataBar(board) {
@@ -35,11 +35,33 @@ export function dataBar(board) {
     if (isOn) board.chooseModel(1, first.name === "tree" ? "forest" : "tree");
     else board.change({ models: [first] });
   });
+  const { experiments } = board.config;
+  const advice = html("p", { class: "pg-task", role: "status" });
+  const ideas = menu(
+    experiments.map(({ title }, i) => [`${i}`, title]),
+    (i) => {
+      board.change(experiments[Number(i)].situation);
+      advice.textContent = experiments[Number(i)].text;
+    },
+    { "aria-label": "Experiment" },
+  );
+  ideas.prepend(html("option", { value: "", selected: true, hidden: true }, "Try an experiment"));
+  ideas.value = "";
   board.watch(() => {
+    if (ideas.value && experiments[Number(ideas.value)].situation.data !== board.situation.data) {
+      ideas.value = advice.textContent = "";
+    }
     sets.value = board.situation.data;
     second.input.checked = board.situation.models.length > 1;
   });
-  return html("div", { class: "pg-bar" }, html("label", {}, "Data", sets), second.element);
+  const bar = html(
+    "div",
+    { class: "pg-bar" },
+    html("label", {}, "Data", sets),
+    ideas,
+    second.element,
+  );
+  return html("div", {}, bar, advice);
 }
 
 /**

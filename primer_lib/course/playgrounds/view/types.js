@@ -31,7 +31,7 @@
  * @property {string | null} [kernel]
  */
 
-/** @typedef {{title: string, settings: Setting[]}} Model */
+/** @typedef {{title: string, about: string, settings: Setting[]}} Model */
 /** @typedef {{name: string, settings: Record<string, number | string>}} Choice */
 /** @typedef {{data: string, points: Place[], query: Place, models: Choice[]}} Situation */
 
@@ -72,6 +72,7 @@
  * @property {string[]} titles
  * @property {string | null} task The challenge.
  * @property {string[] | null} controls The settings on offer; null for everything.
+ * @property {{title: string, text: string, situation: Situation}[]} experiments
  * @property {Situation} start
  * @property {Scene} scene The answer to `start`.
  * @property {Record<string, Data>} data
