@@ -49,7 +49,8 @@ def outlines(
 
     # Round a cell, a label's corners begin at one crossing and end at the next.
     start, count = np.searchsorted(cell, cell), np.bincount(cell)[cell]
-    following: Integers = start + (np.arange(len(cell)) - start + 1) % count
+    turn = (np.arange(len(cell)) - start + 1) % count
+    following = (start + turn).astype(int)
     # Where three or four regions meet, all reach to the middle.
     sums = np.column_stack([np.bincount(cell, x) for x in crossings.T])
     points = np.stack([crossings, sums[cell] / count[:, None]], axis=1)
