@@ -76,7 +76,10 @@ export function merged(here, imported) {
   const isUntouched = here.code === here.stub;
   const front = isUntouched || (here.code === imported.code && !here.result) ? imported : here;
   const touched = imported.code === imported.stub ? [] : [{ code: imported.code, why: "Imported" }];
-  return [...here.others, ...imported.others, ...touched].reduce(
+  const passed = [here.result, imported.result].flatMap((result) =>
+    result?.status === "correct" ? [{ code: result.code, why: "Passed the check" }] : [],
+  );
+  return [...here.others, ...imported.others, ...touched, ...passed].reduce(
     (work, { code, why }) => keeping(work, code, why),
     {
       ...front,

@@ -2,11 +2,14 @@
 
 import re
 
+import numpy as np
 import pytest
 from chapters import CHAPTERS, NOTEBOOKS
 
+from primer_lib.course.playgrounds._data import DATA
 from primer_lib.course.playgrounds._scene import scene
 from primer_lib.course.playgrounds._setups import SETUPS
+from primer_lib.linear_model import largest_curvature
 
 # A solution and a near miss. A number moves that point, and a name sets the
 # last model's setting.
@@ -71,3 +74,23 @@ def test_each_playground_is_shown_once_and_each_challenge_in_a_chapter():
     assert shown(NOTEBOOKS) == sorted(SETUPS)
     challenges = sorted(name for name in SETUPS if SETUPS[name].challenge)
     assert shown(CHAPTERS) == challenges == sorted(ATTEMPTS)
+
+
+def test_what_the_chapters_say_of_their_playgrounds_is_so():
+    prose = " ".join(" ".join(x.read_text("utf8") for x in NOTEBOOKS).split())
+
+    def setting(name, key):
+        return SETUPS[name].situation()["models"][0]["settings"][key]
+
+    assert f"the bills of {len(DATA['penguins'].points)} penguins" in prose
+    assert f"for at most {setting('and', 'max_iter')} epochs" in prose
+    rate = setting("descent", "learning_rate")
+    assert f"the rate is {rate}, which is just inside the bound" in prose
+    A = np.column_stack([DATA["line"].points[:, 0], np.ones(9)])
+    assert 0.85 < rate / (2 / largest_curvature(A)) < 1
+    assert "eleven weights, one for each power of $x$, and only twelve" in prose
+    assert (setting("penalties", "powers"), len(DATA["sparse"].points)) == (
+        11,
+        12,
+    )
+    assert 180 < len(DATA["sparse"].unseen) <= 200  # "about 200 more points"
