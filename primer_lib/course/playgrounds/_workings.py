@@ -126,7 +126,7 @@ def discriminant(picture: Picture) -> None:
     picture.prediction()
     means = fit.model.means_
     spread = fit.X - means[np.searchsorted(fit.model.classes_, fit.y)]
-    shared = spread.T @ spread / max(len(spread) - len(means), 1)
+    shared = spread.T @ spread / len(spread)
     ellipses = [ellipse(mean, shared) for mean in means]
     picture.add("dashed", ellipses, "95% of a fitted cloud")
     picture.say("The classes share one covariance, and so one ellipse.")

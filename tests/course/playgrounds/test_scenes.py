@@ -187,3 +187,13 @@ def test_a_slope_is_in_the_units_of_the_axes():
 def test_what_no_control_could_send_is_refused(asked, message):
     with pytest.raises(ValueError, match=message):
         scene(asked)
+
+
+def test_the_ellipse_has_the_covariance_that_was_fitted(run_program):
+    drawn = picture("overlap", "lda")
+    model = run_program(drawn)[0]["model"]
+    (w,), (first, second) = model.coef_, model.means_
+    ellipse = np.array(layer(drawn, "95% of a fitted cloud")["paths"][0])
+    # Since Σw = μ₁ − μ₀, the ellipse reaches √(5.991 wᵀΣw) along w.
+    reach = np.sqrt(5.991 * w @ (second - first))
+    assert np.max((ellipse - first) @ w) == pytest.approx(reach, rel=0.005)
