@@ -5,7 +5,7 @@ import { KeptEditor } from "./kept-editor.js";
 import { notebookLink } from "./notebook.js";
 import { progressBar } from "./progress-bar.js";
 import { ask, startPython, startUp } from "./python.js";
-import { keeping } from "./record.js";
+import { keepingPassed } from "./record.js";
 import { watchWork } from "./store.js";
 
 /** @import { Result } from "./record.js" */
@@ -90,8 +90,7 @@ export function connectExercise(place) {
     box.change((work) => {
       const solved = work.solved || result.status === "correct";
       const next = { ...work, stub: box.stub, result, solved };
-      const isLost = work.result?.status === "correct" && result.status !== "correct";
-      return isLost && work.result ? keeping(next, work.result.code, "Passed the check") : next;
+      return result.status === "correct" ? next : keepingPassed(next, work.result);
     });
   }
 
@@ -100,10 +99,7 @@ export function connectExercise(place) {
     failure = "";
     const { result } = box.work;
     box.write(box.stub);
-    box.change((work) => {
-      const next = { ...work, result: null, solved: false };
-      return result?.status === "correct" ? keeping(next, result.code, "Passed the check") : next;
-    });
+    box.change((work) => keepingPassed({ ...work, result: null, solved: false }, result));
   }
 
   function show() {

@@ -67,6 +67,15 @@ export function keeping(work, code, why) {
 }
 
 /**
+ * Keep the code of a check that passed, since that result is being replaced.
+ * @param {Work} work
+ * @param {Result | null} result
+ */
+export function keepingPassed(work, result) {
+  return result?.status === "correct" ? keeping(work, result.code, "Passed the check") : work;
+}
+
+/**
  * Join imported work to what is here, and lose nothing of either.
  * @param {Work} here
  * @param {Work} imported
@@ -76,10 +85,7 @@ export function merged(here, imported) {
   const isUntouched = here.code === here.stub;
   const front = isUntouched || (here.code === imported.code && !here.result) ? imported : here;
   const touched = imported.code === imported.stub ? [] : [{ code: imported.code, why: "Imported" }];
-  const passed = [here.result, imported.result].flatMap((result) =>
-    result?.status === "correct" ? [{ code: result.code, why: "Passed the check" }] : [],
-  );
-  return [...here.others, ...imported.others, ...touched, ...passed].reduce(
+  const joined = [...here.others, ...imported.others, ...touched].reduce(
     (work, { code, why }) => keeping(work, code, why),
     {
       ...front,
@@ -87,4 +93,5 @@ export function merged(here, imported) {
       others: /** @type {Work["others"]} */ ([]),
     },
   );
+  return [here.result, imported.result].reduce(keepingPassed, joined);
 }

@@ -5,9 +5,9 @@ import { addressOf, manifest } from "./manifest.js";
 import { load, watchWork } from "./store.js";
 import { exportWork, importWork } from "./transfer.js";
 
-/** @param {string[]} names */
-function countSolved(names) {
-  return names.filter((name) => load(`exercise/${name}`)?.solved).length;
+/** @param {string} id */
+function isSolved(id) {
+  return Boolean(load(id)?.solved);
 }
 
 /** @param {Element} nav */
@@ -18,10 +18,11 @@ export function connectSidebar(nav) {
     // The link to this page is "#". Hosts may leave ".html" off the address.
     const address = addressOf(page);
     links.find((link) => link.href.replace(/(\.html)?(\?.*)?#?$/, "") === address)?.append(count);
-    return { names, count };
+    return { ids: names.map((name) => `exercise/${name}`), count };
   });
-  const everything = chapters.flatMap(({ names }) => names);
+  const everything = chapters.flatMap(({ ids }) => ids);
   if (!everything.length) return;
+  const states = new Map(everything.map((id) => [id, isSolved(id)]));
   const total = html("p");
   const notice = html("p", { class: "primer-notice", role: "status" });
   const chooser = html("input", { type: "file", accept: ".json,application/json", hidden: true });
@@ -32,11 +33,16 @@ export function connectSidebar(nav) {
   const bar = html("div", { class: "primer-bar" }, ...buttons, chooser);
   const element = html("div", { class: "primer-ui primer-work" }, total, bar, notice);
 
+  /** @param {string[]} ids */
+  function countSolved(ids) {
+    return ids.filter((id) => states.get(id)).length;
+  }
+
   function show() {
-    for (const { names, count } of chapters) {
-      const solved = countSolved(names);
-      setText(count, solved === names.length ? "✓" : `${solved}/${names.length}`);
-      count.ariaLabel = count.title = `${solved} of ${names.length} coding exercises solved`;
+    for (const { ids, count } of chapters) {
+      const solved = countSolved(ids);
+      setText(count, solved === ids.length ? "✓" : `${solved}/${ids.length}`);
+      count.ariaLabel = count.title = `${solved} of ${ids.length} coding exercises solved`;
       count.dataset.solved = `${solved}`;
     }
     setText(total, `${countSolved(everything)} of ${everything.length} coding exercises solved`);
@@ -48,6 +54,9 @@ export function connectSidebar(nav) {
     chooser.value = ""; // so that the same file can be chosen again
   });
   nav.before(element);
-  watchWork(show);
+  watchWork((id) => {
+    states.set(id, isSolved(id));
+    show();
+  });
   show();
 }
