@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 NODE_INSTALLED := node_modules/.package-lock.json
 
-.PHONY: serve book page lab test test-install lint format bench bench-page clean
+.PHONY: serve book pdf page lab test test-install lint format bench bench-page clean
 
 serve: book
 	$(BIN)/python -m tools.serve $(FLAGS)
@@ -11,6 +11,9 @@ serve: book
 book: $(INSTALLED)
 	$(BIN)/jupyter-book build . -W --keep-going --all
 	@echo "Built $(CURDIR)/_build/html/index.html"
+
+pdf: book
+	$(BIN)/primer pdf _build/html --output _build/pdf $(FLAGS)
 
 page: $(INSTALLED)
 	$(BIN)/python -m tools.preview $(PAGE)

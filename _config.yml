@@ -12,7 +12,13 @@ execute:
 parse:
   myst_enable_extensions: [colon_fence, deflist, dollarmath]
 
+# With this, each chapter has a button that opens it in Colab.
+repository:
+  url: ""  # https://github.com/OWNER/NAME
+
 html:
+  # Where you publish the site. A notebook installs the package from there.
+  baseurl: ""  # https://OWNER.github.io/NAME
   extra_footer: Text under CC BY 4.0; code under the MIT licence.
 
 sphinx:
@@ -38,7 +44,7 @@ sphinx:
     autodoc_member_order: bysource
     autodoc_typehints: none
     default_role: literal
-    html_css_files: [book.css, explore.css, quiz.css, work.css]
+    html_css_files: [book.css, explore.css, quiz.css, work.css, print.css]
     html_static_path: [book/_static]
     html_theme_options:
       # Without this a second search bar appears and the phone menu breaks.

@@ -10,6 +10,7 @@ def require_extra(extra: str, purpose: str, *modules: str) -> None:
         raise ModuleNotFoundError(
             f"{purpose} needs {', '.join(missing)}. Install ML Primer again "
             f"with its '{extra}' extra: in a copy of its repository, run "
-            f'pip install ".[{extra}]"',
+            f'pip install ".[{extra}]"'
+            + (". The 'light' extra will do too." * (extra == "notebooks")),
             name=missing[0],
         )

@@ -29,8 +29,6 @@ def main() -> int:
         name: str(Path(path).resolve())
         for name, path in config["sphinx"]["local_extensions"].items()
     }
-    # Links to other pages lead nowhere here; the whole build checks them.
-    config["sphinx"]["config"]["suppress_warnings"] = ["myst.xref_missing"]
     for name, content in {"toc.yml": toc, "config.yml": config}.items():
         (folder / name).write_text(yaml.safe_dump(content), "utf8")
 

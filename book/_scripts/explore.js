@@ -1,6 +1,8 @@
 // Drives the figures that primer_lib.course.explore drew when the site was
 // built. A figure's frames are listed with its last control changing fastest.
 
+import { html } from "../../primer_lib/course/playgrounds/view/dom.js";
+
 /**
  * @param {Element} control
  * @returns {HTMLInputElement} Its slider, or else its chosen button.
@@ -23,6 +25,8 @@ export function connectFigure(form) {
   const captions = controls.map((each) => JSON.parse(each.getAttribute("data-captions") ?? ""));
   const images = [...form.querySelectorAll("img")];
   const preloaded = new Map();
+  // On paper, this stands for the controls.
+  const caption = form.appendChild(html("p", { class: "primer-position" }));
 
   /** @param {number[]} position */
   const frameAt = (position) =>
@@ -50,6 +54,10 @@ export function connectFigure(form) {
       if (!output) return;
       output.textContent = inputOf(control).ariaValueText = captions[axis][position[axis]];
     });
+    form.classList.add("primer-moved");
+    caption.textContent = controls
+      .map((control, axis) => `${control.ariaLabel}: ${captions[axis][position[axis]]}`)
+      .join("; ");
     preloadNeighbours();
   }
 

@@ -4,6 +4,7 @@ import { connectExercise } from "./exercise.js";
 import { connectFigure } from "./explore.js";
 import { connectDownload } from "./files.js";
 import { offerNotebook } from "./notebook.js";
+import { connectPaper } from "./paper.js";
 import { connectPlayground } from "./playgrounds.js";
 import { connectQuiz } from "./quiz.js";
 import { watchScrollers } from "./scrollers.js";
@@ -28,17 +29,11 @@ document.addEventListener("DOMContentLoaded", () => {
   each(".dropdown-download-buttons a, .primer-download", connectDownload);
   each(".bd-sidebar-primary nav.bd-links", connectSidebar);
   each("#primer-terms", connectSearch);
+  each("article.bd-article", connectPaper);
 });
 
 addEventListener("load", async () => {
   await /** @type {any} */ (window).MathJax?.startup?.promise;
   await document.fonts.ready;
   watchScrollers();
-});
-
-addEventListener("beforeprint", () => {
-  each(".primer-fold:not([open])", (/** @type {HTMLDetailsElement} */ box) => {
-    box.open = true;
-    addEventListener("afterprint", () => (box.open = false), { once: true });
-  });
 });

@@ -1,26 +1,34 @@
 """What the chapters teach with: figures, source, quizzes and exercises.
 
-Figures, playgrounds, quizzes and `show_source` need the 'notebooks' extra.
-The rest needs NumPy alone.
+Figures, playgrounds, quizzes and `show_source` need the 'light' extra or the
+'notebooks' extra. The rest needs NumPy alone.
 """
 
 import importlib
 from typing import TYPE_CHECKING, Any
 
 from primer_lib._extras import require_extra
+from primer_lib.course._bans import Ban
 from primer_lib.course._checking import Verdict, check
 from primer_lib.course._claims import prose_check, stated
 from primer_lib.course._controls import Choice, Slider, Steps
+from primer_lib.course._exercise import Exercise
+from primer_lib.course._own_exercises import add_exercises
+from primer_lib.course._torch import has_torch
 
 __all__ = [
+    "Ban",
     "Choice",
+    "Exercise",
     "Right",
     "Slider",
     "Steps",
     "Verdict",
     "Wrong",
+    "add_exercises",
     "check",
     "explore",
+    "has_torch",
     "panels",
     "playground",
     "prose_check",

@@ -4,6 +4,7 @@ import contextlib
 import copy
 import io
 import sys
+import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -11,8 +12,36 @@ from typing import Any
 
 import numpy as np
 
+from primer_lib.course._advice import advice
 from primer_lib.course._bans import Ban, banned_calls
-from primer_lib.course._reader_code import printing
+from primer_lib.course._reader_code import line_of, printing
+
+
+@dataclass(frozen=True)
+class Raised:
+    """An exception as plain data, which can pass between processes.
+
+    Attributes:
+        kind: The name of its class.
+        place: The number and the text of the answer's last line on the way to
+            it, or None if the answer could not even be called.
+        editor_line: That number, if the answer came from a page's editor.
+    """
+
+    kind: str
+    text: str
+    place: tuple[int | None, str | None] | None
+    editor_line: int | None
+    advice: list[str]
+
+    @classmethod
+    def of(cls, error: BaseException) -> "Raised":
+        # The first frame is our own call; the reader's function comes next.
+        frames = traceback.extract_tb(error.__traceback__)[1:]
+        own = [x for x in frames if x.filename == frames[0].filename]
+        place = (own[-1].lineno, own[-1].line) if own else None
+        kind = type(error).__name__
+        return cls(kind, str(error), place, line_of(error), advice(error))
 
 
 @dataclass(frozen=True)
@@ -26,7 +55,7 @@ class Attempt:
     """
 
     result: Any
-    error: BaseException | None
+    error: Raised | None
     arguments: tuple
     printed: str
     banned: list[str]
@@ -35,13 +64,15 @@ class Attempt:
     def is_blank(self) -> bool:
         """Whether the function did what an untouched stub does."""
         if self.error is not None:
-            return isinstance(self.error, NotImplementedError)
+            return self.error.kind == "NotImplementedError"
         return self.result is None or self.result is Ellipsis
 
     def matches(self, other: "Attempt", rtol: float, atol: float) -> bool:
         """Whether both returned the same, or raised the same kind of error."""
+        if self.error is not None and other.error is not None:
+            return self.error.kind == other.error.kind
         if self.error is not None or other.error is not None:
-            return type(self.error) is type(other.error)
+            return False
         return same(self.result, other.result, rtol, atol)
 
 
@@ -60,7 +91,7 @@ def attempt(function: Callable, case: tuple, ban: Ban | None = None) -> Attempt:
                 returned = function(*arguments)
             result = _plain(returned)
         except (Exception, SystemExit) as raised:
-            error = raised
+            error = Raised.of(raised)
     return Attempt(result, error, arguments, printed.getvalue(), banned)
 
 

@@ -34,7 +34,7 @@ class Ban:
 
     patterns: Sequence[str]
     reason: str
-    when: Callable[[Mapping[str, Any]], bool] = lambda arguments: True
+    when: Callable[[Mapping[str, Any]], bool] | None = None
 
 
 @contextlib.contextmanager
@@ -66,7 +66,9 @@ def banned_calls(ban: Ban | None) -> Iterator[list[str]]:
         if event == "call" and frame.f_code.co_varnames[:1] == ("self",):
             # An inherited method goes by the class that the reader named.
             name = f"{type(frame.f_locals.get('self')).__name__}.{name}"
-        if is_banned(str(module), name) and ban.when(frame.f_locals):
+        if not is_banned(str(module), name):
+            return
+        if ban.when is None or ban.when(frame.f_locals):
             package = str(module).partition(".")[0]
             found.append(f"{package}'s {name.removesuffix('.__init__')}")
 

@@ -1,8 +1,9 @@
 """Mark a reader's answer to an exercise, and say what went wrong."""
 
 import inspect
+import itertools
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -10,8 +11,8 @@ import numpy as np
 
 from primer_lib.course import _feedback
 from primer_lib.course._attempts import Attempt, attempt, same
+from primer_lib.course._bans import Ban
 from primer_lib.course._exercise import Exercise, find_exercise
-from primer_lib.course._reader_code import line_of
 
 PLANTED_BUG = "The bug that you were given is still there."
 NO_RETURN = (
@@ -23,7 +24,7 @@ Trial = tuple[tuple, Attempt]  # a case, and what the answer did with it
 
 @dataclass(frozen=True)
 class Verdict:
-    """The outcome of `check`.
+    """The outcome of `check`. It is true only if the answer is correct.
 
     Attributes:
         status: "correct", "wrong", "error" or "not attempted".
@@ -36,6 +37,9 @@ class Verdict:
     message: str
     mistake: str | None = None
     line: int | None = None
+
+    def __bool__(self) -> bool:
+        return self.status == "correct"
 
     def _ipython_display_(self) -> None:
         """Show nothing at the end of a cell: `check` has printed it."""
@@ -63,11 +67,35 @@ def check(name: str, function: Callable) -> Verdict:
 
 def mark(exercise: Exercise, function: Callable, seed: int = 0) -> Verdict:
     """Return the verdict on one answer. The seed draws the random cases."""
+    cases = cases_of(exercise, seed)
+    attempts = try_cases(function, cases)
+    return judge(exercise, cases, attempts, has_a_body(function))
+
+
+def cases_of(exercise: Exercise, seed: int) -> list[tuple[tuple, Ban | None]]:
+    """Return each case in its turn, with the calls to watch for on it."""
+    written = sorted(exercise.cases, key=_size)
+    drawn = sorted(exercise.random_cases(seed), key=_size)
     # Watching for banned calls is slow, so only the written cases are watched.
-    trials = [
-        (case, attempt(function, case, exercise.ban))
-        for case in sorted(exercise.cases, key=_size)
-    ]
+    return [(x, exercise.ban) for x in written] + [(x, None) for x in drawn]
+
+
+def try_cases(
+    function: Callable, cases: Iterable[tuple[tuple, Ban | None]]
+) -> Iterator[Attempt]:
+    """Run the answer on each case, but not before its attempt is wanted."""
+    return (attempt(function, case, ban) for case, ban in cases)
+
+
+def judge(
+    exercise: Exercise,
+    cases: Sequence[tuple[tuple, Ban | None]],
+    attempts: Iterable[Attempt],
+    has_body: bool,
+) -> Verdict:
+    """Return the verdict on what an answer did, without running it."""
+    pending = zip((case for case, _ in cases), attempts, strict=True)
+    trials = list(itertools.islice(pending, len(exercise.cases)))
     # A print is how a beginner looks at the arguments, so it is never lost.
     first_print = "".join(
         f"\n{line}"
@@ -76,18 +104,18 @@ def mark(exercise: Exercise, function: Callable, seed: int = 0) -> Verdict:
         )
     )
     if all(tried.is_blank for _, tried in trials):
-        if _has_a_body(function):
+        if has_body:
             return Verdict("wrong", NO_RETURN + first_print)
         message = "Not attempted: the function returns nothing yet."
         return Verdict("not attempted", message + first_print)
     for case, tried in trials:
-        if failure := _failure(exercise, case, tried, trials):
+        if (failure := _failure(exercise, case, tried, trials)) is not None:
             return failure
     written = trials.copy()
-    for case in sorted(exercise.random_cases(seed), key=_size):
-        tried = attempt(function, case)
-        trials.append((case, tried))
-        if failure := _failure(exercise, case, tried, [*written, trials[-1]]):
+    for trial in pending:
+        trials.append(trial)
+        failure = _failure(exercise, *trial, [*written, trial])
+        if failure is not None:
             return failure
     for case, tried in trials:
         if fault := _broken_rule(exercise, case, tried):
@@ -99,7 +127,7 @@ def mark(exercise: Exercise, function: Callable, seed: int = 0) -> Verdict:
     return Verdict("correct", message + first_print)
 
 
-def _has_a_body(function: Callable) -> bool:
+def has_a_body(function: Callable) -> bool:
     """Whether it uses any name beyond its arguments, as no blank stub does."""
     if (code := getattr(function, "__code__", None)) is None:
         return False
@@ -123,7 +151,10 @@ def _failure(
     """Return the verdict on a wrong result, or None if the result is right."""
     right = attempt(exercise.solution, case)
     if right.error is not None:
-        raise right.error
+        raise ValueError(
+            f"The solution of {exercise.name!r}, at {exercise.place}, raises "
+            f"{right.error.kind} on one of its cases: {right.error.text}"
+        )
     if tried.matches(right, exercise.rtol, exercise.atol):
         return None
     inputs = _named(exercise, case)
@@ -139,7 +170,7 @@ def _failure(
     if mistake := _known_mistake(exercise, evidence):
         lines.append(textwrap.fill(mistake, width=76))
     status: Literal["wrong", "error"] = "error" if tried.error else "wrong"
-    line = line_of(tried.error) if tried.error else None
+    line = tried.error.editor_line if tried.error else None
     return Verdict(status, "\n".join(lines), mistake, line)
 
 

@@ -59,5 +59,27 @@ class Steps(Control):
     """A slider with buttons to play and to step. Arguments as for `Slider`."""
 
 
+def still_positions(controls: Iterable[Control]) -> list[tuple[int, ...]]:
+    """Return two positions that stand for a figure where it cannot move.
+
+    The text after a figure is about where it ends, so the second is as far
+    as the controls go. A figure of steps may start empty, so its first is
+    part of the way.
+    """
+    first, second = [], []
+    for control in controls:
+        last = len(control.values) - 1
+        is_stepped = isinstance(control, Steps)
+        is_nearer_start = is_stepped or 2 * control.start <= last
+        second.append(last if is_nearer_start else 0)
+        first.append(max(1, last // 3) if is_stepped else control.start)
+    return list(dict.fromkeys([tuple(first), tuple(second)]))
+
+
+def caption_at(controls: Iterable[Control], position: Iterable[int]) -> str:
+    pairs = zip(controls, position, strict=True)
+    return "; ".join(f"{x.label}: {x.captions[at]}" for x, at in pairs)
+
+
 # How long the play button rests on each step.
 PLAY_MILLISECONDS = 700

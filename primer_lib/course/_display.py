@@ -6,9 +6,15 @@ from collections.abc import Callable
 from IPython.display import display
 from matplotlib.figure import Figure
 
-from primer_lib.course._controls import Control
+from primer_lib.course._controls import (
+    Control,
+    Steps,
+    caption_at,
+    still_positions,
+)
 from primer_lib.course._frames import render
 from primer_lib.course._live import live_widget
+from primer_lib.course._saved import display_with_still
 from primer_lib.course._static import static_html
 
 
@@ -37,8 +43,18 @@ def explore(draw: Callable[..., Figure], alt: str, **controls: Control) -> None:
             )
     if os.environ.get("PRIMER_STATIC") == "1":
         _display_html(static_html(draw, alt, controls), alt)
-    else:
-        display(live_widget(draw, alt, controls))
+        return
+    widget = live_widget(draw, alt, controls)
+    # Steps may start empty, so they are saved at their end.
+    ends = still_positions(controls.values())[-1]
+    position = [
+        end if isinstance(control, Steps) else control.start
+        for control, end in zip(controls.values(), ends, strict=True)
+    ]
+    pairs = zip(controls.items(), position, strict=True)
+    figure = draw(**{name: x.values[at] for (name, x), at in pairs})
+    caption = caption_at(controls.values(), position)
+    display_with_still(widget, render(figure), alt, caption)
 
 
 def _display_html(html: str, alt: str) -> None:

@@ -1,14 +1,12 @@
 """Put a failed attempt into words: its input, its result and its error."""
 
 import inspect
-import traceback
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
-from primer_lib.course._advice import advice
-from primer_lib.course._attempts import parts_of, same
+from primer_lib.course._attempts import Raised, parts_of, same
 
 EXACT_DIGITS = 17  # enough to tell any two floats apart
 PRINTED_LINES = 10
@@ -49,19 +47,17 @@ def describe_result(
     return lines if remark is None else [*lines, remark]
 
 
-def describe_error(error: BaseException, parameters: list[str]) -> list[str]:
+def describe_error(error: Raised, parameters: list[str]) -> list[str]:
     """Return the error, and the line of the reader's code that led to it."""
-    if isinstance(error, SystemExit):
+    if error.kind == "SystemExit":
         lines = ["It tries to exit Python, where it should return,"]
     else:
-        lines = [f"It raises {type(error).__name__}: {error}"]
-    # The first frame is our own call; the reader's function comes next.
-    frames = traceback.extract_tb(error.__traceback__)[1:]
-    if not frames:
+        lines = [f"It raises {error.kind}: {error.text}"]
+    if error.place is None:
         return [*lines, f"It is called with ({', '.join(parameters)})."]
-    own = [frame for frame in frames if frame.filename == frames[0].filename]
-    where = f"in line {own[-1].lineno} of your code:"
-    return [*lines, where, f"    {own[-1].line}", *advice(error)]
+    number, line = error.place
+    where = f"in line {number} of your code:"
+    return [*lines, where, f"    {line}", *error.advice]
 
 
 def describe_printed(printed: str, which: str) -> list[str]:

@@ -5,13 +5,14 @@ import tempfile
 from pathlib import Path
 
 
-def write_whole(path: Path, text: str) -> None:
-    """Write `text` to `path`, or leave it as it was if the write is cut off."""
+def write_whole(path: Path, content: str | bytes) -> None:
+    """Write a file, or leave it as it was if the write is cut off."""
+    data = content.encode() if isinstance(content, str) else content
     # Beside the file, because a rename is one step only within one disk.
     with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
         draft = Path(scratch, "draft")
-        with draft.open("w", encoding="utf8") as file:
-            file.write(text)
+        with draft.open("wb") as file:
+            file.write(data)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

@@ -17,6 +17,8 @@ from primer_lib.course._controls import (
     Choice,
     Control,
     Steps,
+    caption_at,
+    still_positions,
 )
 from primer_lib.course._frames import Frame, render
 from primer_lib.course._layout import Layouts
@@ -34,7 +36,7 @@ _STEP_BUTTONS = (
 def static_html(
     draw: Callable[..., Figure], alt: str, controls: Mapping[str, Control]
 ) -> str:
-    """Return a form with the controls, the first picture and all others."""
+    """Return a form with the controls and every picture, and some for paper."""
     shape = [len(control.values) for control in controls.values()]
     if math.prod(shape) > MAX_FRAMES:
         raise ValueError(
@@ -51,11 +53,18 @@ def static_html(
     start = np.ravel_multi_index([c.start for c in controls.values()], shape)
     rows = "".join(_control_html(name, c) for name, c in controls.items())
     sources = json.dumps([frame.sources for frame in frames])
+    stills = "".join(
+        f"<figure>{frames[np.ravel_multi_index(position, shape)].html(alt)}"
+        f"<figcaption>{escape(caption_at(controls.values(), position))}"
+        "</figcaption></figure>"
+        for position in still_positions(controls.values())
+    )
     return (
         f'<form class="primer-explore" autocomplete="off">'
         f'<div class="primer-controls">{rows}</div>'
         f"{frames[start].html(alt)}"
         f'<script type="application/json">{sources}</script></form>'
+        f'<div class="primer-stills">{stills}</div>'
     )
 
 

@@ -8,7 +8,7 @@ import sys
 import nbformat
 import pytest
 
-from primer_lib.course._command import main
+from primer_lib.course._commands import main
 from primer_lib.course._export import Contents, to_notebook
 
 BOOK = Contents.installed()
@@ -150,7 +150,7 @@ def test_a_readers_file_is_kept_and_named(tmp_path, capsys):
 def test_a_write_that_is_cut_off_leaves_no_broken_notebook(tmp_path):
     # As on a full disk: the welcome page fits, and a chapter does not.
     limited = (
-        "import resource, sys; from primer_lib.course._command import main; "
+        "import resource, sys; from primer_lib.course._commands import main; "
         "resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)); "
         "main(sys.argv[1:])"
     )

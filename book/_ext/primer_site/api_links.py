@@ -4,20 +4,21 @@ import ast
 import functools
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
-import jupytext
 from sphinx.application import Sphinx
 
-from primer_lib.course._export import Contents
+from .contents import contents_of
 
 PRINTED, USED = "Printed in", "Used in"
 
 
 def mentions(code: str) -> Iterator[tuple[str, str]]:
     """Yield (dotted name, PRINTED or USED) for the library's names in code."""
-    nodes = list(ast.walk(ast.parse(code)))
+    try:
+        nodes = list(ast.walk(ast.parse(code)))
+    except SyntaxError:  # such as a magic
+        return
     imported = {
         alias.asname or alias.name: f"{node.module}.{alias.name}"
         for node in nodes
@@ -38,17 +39,15 @@ def mentions(code: str) -> Iterator[tuple[str, str]]:
 
 
 @functools.cache
-def chapter_links(root: Path, toc: str) -> dict[tuple[str, str], list[str]]:
+def chapter_links(app: Sphinx) -> dict[tuple[str, str], list[str]]:
     """Return reST links to the chapters, for each result of `mentions`."""
     links = defaultdict(list)
-    for page in Contents(root, root / toc).pages.values():
+    for page in contents_of(app).pages.values():
         if page.number is None:
             continue
-        cells = jupytext.read(page.path, fmt="md:myst").cells
-        code = "\n".join(c.source for c in cells if c.cell_type == "code")
-        address = page.path.relative_to(root).with_suffix("").as_posix()
+        code = "\n".join(cell.meta["text"] for cell in page.code_cells)
         for mention in set(mentions(code)):
-            links[mention].append(f":doc:`{page.number} </{address}>`")
+            links[mention].append(f":doc:`{page.number} </{page.name}>`")
     return dict(links)
 
 
@@ -57,8 +56,7 @@ def add_links(
 ) -> None:
     if name.startswith("primer_lib.course"):  # every chapter uses these
         return
-    root = Path(app.srcdir).resolve()
-    links = chapter_links(root, app.config.external_toc_path)
+    links = chapter_links(app)
     sentences = [
         f"{how} Chapter{'s' * (len(found) > 1)} {', '.join(found)}."
         for how in (PRINTED, USED)

@@ -13,7 +13,15 @@ from pathlib import Path
 
 EXERCISES = "primer_lib.course.exercises"
 REGISTRY = "primer_lib.course._exercise"
-UNREAD = {"__pycache__", "view"}  # folders that no cell's output depends on
+# What no cell's output depends on.
+UNREAD = {
+    "__pycache__",
+    "view",
+    "_commands",
+    "_export",
+    "_marking",
+    "_printing",
+}
 
 
 class CacheKeys:

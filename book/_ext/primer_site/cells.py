@@ -9,17 +9,20 @@ from sphinx_exercise.nodes import exercise_enumerable_node
 
 logger = logging.getLogger(__name__)
 
+IMPORTS = re.compile(r"(?:(?:import |from |    |\)|#).*(?:\n+|\Z))+")
 BARE_CALL = re.compile(r"(show_source|playground)\([^()]*\)")
 
 
 def fold_imports(app: Sphinx, doctree: nodes.document) -> None:
-    """Fold the first code cell, which a notebook's reader must run."""
+    """Fold the first code cell, if it holds imports and nothing else."""
     for cell in doctree.findall(nodes.container):
-        if cell.get("nb_element") == "cell_code":
+        if cell.get("nb_element") != "cell_code":
+            continue
+        if IMPORTS.fullmatch(cell.astext()):
             cell["hide_mode"] = "input"
             cell["prompt_show"] = "Show the imports"
             cell["prompt_hide"] = "Hide the imports"
-            return
+        return
 
 
 def drop_bare_calls(app: Sphinx, doctree: nodes.document) -> None:

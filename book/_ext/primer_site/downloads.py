@@ -1,26 +1,35 @@
 """Fill the download menu: an .ipynb for each chapter, that saves from disk."""
 
 import json
+import shutil
 from pathlib import Path
 from typing import Any
 
 from sphinx.application import Sphinx
 
-from primer_lib.course._export import Contents, to_notebook
+from primer_lib.course._export import chapter_notebook
+
+from .contents import contents_of, lesson_named
 
 
 def add_notebook(
-    app: Sphinx, name: str, _template: str, context: dict[str, Any], _tree: Any
+    app: Sphinx, name: str, _template: str, context: dict[str, Any], tree: Any
 ) -> None:
-    if "kernelspec" not in app.env.metadata.get(name, {}):
+    page = lesson_named(app, name) if tree else None
+    if not page or not page.code_cells:
         return
-    root = Path(app.srcdir)
-    contents = Contents(root, root / app.config.external_toc_path)
-    page = contents.pages[Path(app.env.doc2path(name)).resolve()]
+    contents = contents_of(app)
+    # A download is alone, so where there is a site its links lead there.
+    beside = [page] if contents.site else contents.pages.values()
     target = Path(app.outdir, "_sources", page.notebook_name)
     target.parent.mkdir(parents=True, exist_ok=True)
-    target.write_text(to_notebook(page, contents), "utf8")
+    target.write_bytes(chapter_notebook(page, contents, beside).encode())
     context["ipynb_source"] = page.notebook_name
+
+
+def empty_folder(app: Sphinx) -> None:
+    """Leave no download of a page that has been taken out of the book."""
+    shutil.rmtree(Path(app.outdir, "_sources"), ignore_errors=True)
 
 
 def write_carriers(app: Sphinx, _error: Exception | None) -> None:
@@ -35,6 +44,7 @@ def write_carriers(app: Sphinx, _error: Exception | None) -> None:
 
 
 def setup(app: Sphinx) -> None:
+    app.connect("builder-inited", empty_folder)
     # Before the theme builds the menu from the context.
     app.connect("html-page-context", add_notebook, priority=400)
     app.connect("build-finished", write_carriers)

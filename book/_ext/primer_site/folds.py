@@ -2,7 +2,10 @@
 
 from docutils import nodes
 from sphinx.application import Sphinx
+from sphinx.locale import admonitionlabels
 from sphinx.writers.html5 import HTML5Translator
+
+FOLDING = {"dropdown", "toggle"}
 
 
 class details(nodes.General, nodes.Element):
@@ -13,18 +16,26 @@ class summary(nodes.General, nodes.TextElement):
     """The title of a folded box."""
 
 
+def is_folded(node: nodes.Node) -> bool:
+    is_box = isinstance(node, nodes.Admonition | nodes.container)
+    return is_box and bool(FOLDING & {*node["classes"]})  # type: ignore[index]
+
+
 def fold_boxes(_app: Sphinx, doctree: nodes.document, _page: str) -> None:
-    for box in list(doctree.findall(nodes.Admonition)):
+    for box in list(doctree.findall(is_folded)):
         assert isinstance(box, nodes.Element)
-        if "dropdown" not in box["classes"]:
-            continue
         title, *body = box.children
+        if not isinstance(title, nodes.Titular):  # as in a {note} or a {toggle}
+            name = admonitionlabels.get(box.tagname, "Show more")
+            title, body = nodes.title("", str(name)), box.children
         # A link in the title would take the click that should open the box.
         for link in list(title.findall(nodes.reference)):
             link.parent.replace(link, link.children)
         heading = summary("", "", *title.children, classes=["admonition-title"])
-        classes = ["admonition", "primer-fold", *box["classes"]]
-        classes.remove("dropdown")
+        classes = ["admonition", "primer-fold"]
+        classes += [name for name in box["classes"] if name not in FOLDING]
+        # Print gathers these at the end.
+        classes += ["primer-hint"] * ("hint" in box["classes"])
         fold = details("", heading, *body, ids=box["ids"], classes=classes)
         box.parent.replace(box, fold)
 

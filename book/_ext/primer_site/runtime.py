@@ -1,5 +1,6 @@
-"""Fetch what a page needs in order to edit and run Python."""
+"""Fetch what a page needs in order to edit and run Python, and to present."""
 
+import functools
 import hashlib
 import io
 import json
@@ -23,12 +24,13 @@ PYODIDE = (
     "pyodide-lock.json",
     "python_stdlib.zip",
 )
+REVEAL = ("reveal.js", "reveal.css")
 PIP_DOWNLOAD = (
     "-m pip download --no-deps --only-binary :all: --python-version 3.14 "
     "--platform pyemscripten_2026_0_wasm32 -r requirements-page.txt --dest"
 )
 CREDITS = """\
-The editor and the Python of these pages are the work of others.
+The editor, the Python and the slide show of these pages are the work of others.
 
 Pyodide is under the Mozilla Public License 2.0, and is served unchanged. Its
 source and licence are at https://github.com/pyodide/pyodide. It holds CPython,
@@ -36,7 +38,7 @@ under the Python Software Foundation License.
 
 NumPy is served without its tests. Its licences are inside numpy.zip.
 
-The licences of the editor's parts follow.
+The licences of reveal.js and of the editor's parts follow.
 """
 
 
@@ -44,6 +46,7 @@ class Unavailable(Exception):
     """The runtime could not be fetched. The text says why."""
 
 
+@functools.cache
 def runtime_files(root: Path) -> dict[str, bytes]:
     """Return the files by name, and fetch them if their pins have changed."""
     if missing := [name for name in PINS if not (root / name).exists()]:
@@ -69,6 +72,8 @@ def fetch(root: Path) -> dict[str, bytes]:
     run(root, npm, "ci")
     home = root / "node_modules/pyodide"
     files = {name: (home / name).read_bytes() for name in PYODIDE}
+    for name in REVEAL:
+        files[name] = (root / "node_modules/reveal.js/dist" / name).read_bytes()
     files["editor.js"] = run(root, npm, "run", "--silent", "editor")
     files["licences.txt"] = licences(root).encode()
     with tempfile.TemporaryDirectory() as folder:

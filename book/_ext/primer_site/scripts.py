@@ -12,13 +12,14 @@ from sphinx.environment import BuildEnvironment
 
 from primer_lib.course._scripts import joined
 
-from .runtime import Unavailable, library_zip, runtime_files
+from .runtime import REVEAL, Unavailable, library_zip, runtime_files
 
 FOLDER = "_runtime"
 VIEW = "primer_lib/course/playgrounds/view"
 WITHOUT_PYTHON = """
 The site was built without Python in its pages: {}.
-It can be read, but exercises cannot be checked and playgrounds do not move.
+It can be read, but exercises cannot be checked, playgrounds do not move, and
+there are no slides.
 """
 
 
@@ -33,7 +34,7 @@ def publish(site: Path, files: dict[str, bytes]) -> dict[str, dict[str, Any]]:
 
 
 def publish_runtime(root: Path, site: Path) -> dict[str, Any]:
-    files = runtime_files(root)
+    files = {k: v for k, v in runtime_files(root).items() if k not in REVEAL}
     (site / FOLDER).mkdir(parents=True)
     (site / FOLDER / "licences.txt").write_bytes(files.pop("licences.txt"))
     files["worker.js"] = (root / "book/_scripts/worker.js").read_bytes()

@@ -11,7 +11,8 @@ import traitlets
 from IPython.display import display
 
 from primer_lib import _validation as valid
-from primer_lib.course._frames import render
+from primer_lib.course._frames import Frame, render
+from primer_lib.course._saved import display_with_still
 from primer_lib.course._scripts import joined
 from primer_lib.course.playgrounds._config import config
 from primer_lib.course.playgrounds._poster import poster
@@ -29,11 +30,14 @@ def playground(name: str = "everything") -> None:
             and data. The others are set up for one idea, such as "margin".
     """
     valid.choice("name", name, SETUPS)
+    setup, described = SETUPS[name], config(name)
+    start = render(poster(setup, described["scene"]["panels"]))
     if os.environ.get("PRIMER_STATIC") == "1":
-        shown = {"text/html": _site_html(name), "text/plain": SETUPS[name].alt}
-        display(shown, raw=True)
+        html = _site_html(name, described, start)
+        display({"text/html": html, "text/plain": setup.alt}, raw=True)
     else:
-        display(PlaygroundWidget(config=config(name)))
+        widget = PlaygroundWidget(config=described)
+        display_with_still(widget, start, setup.alt, "The playground's start")
 
 
 class PlaygroundWidget(anywidget.AnyWidget):
@@ -57,13 +61,9 @@ class PlaygroundWidget(anywidget.AnyWidget):
         self.send({"id": message["id"], **reply})
 
 
-def _site_html(name: str) -> str:
+def _site_html(name: str, described: dict, start: Frame) -> str:
     """Return the starting picture, and what the site's script brings alive."""
-    setup, described = SETUPS[name], config(name)
-    picture = render(poster(setup, described["scene"]["panels"])).html(
-        setup.alt
-    )
-    task = described["task"]
+    picture, task = start.html(SETUPS[name].alt), described["task"]
     caption = f"<p><b>Challenge.</b> {escape(task)}</p>" if task else ""
     # A listing may hold "<", which could end the script element.
     data = json.dumps(described, separators=(",", ":")).replace("<", r"\u003c")

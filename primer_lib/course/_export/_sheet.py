@@ -1,0 +1,152 @@
+"""A chapter's exercises by themselves, with what they cite from the chapter."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from primer_lib.course._export._contents import Contents, Page
+from primer_lib.course._export._inline import Inline
+from primer_lib.course._export._labels import is_equation
+from primer_lib.course._export._markdown import Markdown
+from primer_lib.course._export._myst import Node, classes_of, kind_of, tags_of
+from primer_lib.course._export._notebooks import (
+    cells_of,
+    code_cell,
+    notebook,
+    text_cell,
+)
+
+HOW_TO_ANSWER = (
+    "Run the cells in order. Write each function in its cell, keep its name, "
+    "and run the cell to check it. Write any other answer in a new text cell."
+)
+QUOTED = "From the chapter"
+DEEPER = "Going deeper"
+# After an equation, a paragraph that starts so goes on to explain its symbols.
+EXPLAINS = re.compile(r"[a-z]|Here\b")
+
+
+def problem_sheet(page: Page, contents: Contents) -> str | None:
+    """Return the text of the sheet, or None if the page sets no exercise."""
+    if not (parts := list(_exercise_parts(page))):
+        return None
+    inline = Inline(page, contents, beside=())
+    markdown = Markdown(inline, solutions=False)
+    main = [node for node in parts if not _is_deeper(node)]
+    cells = list(cells_of(main, markdown))
+    if deeper := [node for node in parts if _is_deeper(node)]:
+        cells += [text_cell(f"## {DEEPER}"), *cells_of(deeper, markdown)]
+
+    number = "" if page.number is None else f"{page.number}. "
+    opening = [f"# {number}{inline.title(page)}: exercises", HOW_TO_ANSWER]
+    if quotations := _quotations(inline, parts):
+        cells.append(text_cell(f"## {QUOTED}\n\n{quotations}"))
+        opening.append(
+            "The equations and results that the exercises cite are "
+            f"[at the end](#{QUOTED.replace(' ', '-')})."
+        )
+    if address := contents.on_site(page):
+        opening.append(f"The whole chapter is [on the site]({address}).")
+    head = [text_cell("\n\n".join(opening))]
+    if any(kind_of(node) == "code-cell" for node in parts):
+        head.append(code_cell(_imports(page)))
+    return notebook([*head, text_cell("## Exercises"), *cells], contents)
+
+
+def _exercise_parts(page: Page) -> Iterator[Node]:
+    """Yield each statement, with the stub and the hints that follow it."""
+    is_open = False
+    for node in page.tree.children:
+        is_stub = kind_of(node) == "code-cell" and "exercise" in tags_of(node)
+        is_hint = "hint" in (kind_of(node), *classes_of(node))
+        is_open = (
+            kind_of(node) == "exercise" or is_stub or (is_open and is_hint)
+        )
+        if is_open:
+            yield node
+
+
+def _is_deeper(node: Node | None) -> bool:
+    while node and not (node.type == "heading" and node.tag == "h2"):
+        node = node.previous_sibling
+    return node is not None and node[0].content.startswith(DEEPER)
+
+
+def _quotations(inline: Inline, present: list[Node]) -> str:
+    """Return all that is cited, and all that that cites, in the book's order."""
+    quoted: dict[Page, set[Node]] = {}
+    cited = inline.cited
+    for page, node in cited:  # which grows on the way
+        top = _outermost(node)
+        if top in present or kind_of(top) in {"heading", "exercise"}:
+            continue
+        new = set(_with_context(node)) - quoted.setdefault(page, set())
+        quoted[page] |= new
+        reader = Inline(page, inline.contents, beside=())
+        Markdown(reader, solutions=False).blocks(new)
+        cited += reader.cited
+
+    passages = []
+    for page, nodes in quoted.items():
+        markdown = Markdown(Inline(page, inline.contents, ()), solutions=False)
+        for node in filter(nodes.__contains__, page.tree.walk()):
+            if node.previous_sibling not in nodes:
+                passages.append("---")
+            text = markdown.block(node)
+            passages.append(
+                text.removeprefix("---").removesuffix("---").strip()
+            )
+    return "\n\n".join(passages[1:])
+
+
+def _outermost(node: Node) -> Node:
+    while node.parent and not node.parent.is_root:
+        node = node.parent
+    return node
+
+
+def _with_context(node: Node) -> list[Node]:
+    """Return a block, with the paragraphs that say what its symbols mean."""
+    top = _outermost(node)
+    if kind_of(top) == "solution":
+        return [node]
+    if kind_of(top).startswith("prf:") and kind_of(top) != "prf:proof":
+        return [top]
+    blocks = [node]
+    before, after = node.previous_sibling, node.next_sibling
+    if before and before.type == "myst_target":
+        blocks.append(before)
+        before = before.previous_sibling
+    leads_in = is_equation(node) or node.type == "table"
+    if leads_in and before and before.type == "paragraph":
+        blocks.append(before)
+    if node.type == "paragraph" and after and is_equation(after):
+        blocks.append(after)
+        after = after.next_sibling
+    if after and after.type == "paragraph" and EXPLAINS.match(after[0].content):
+        blocks.append(after)
+    return blocks
+
+
+def _imports(page: Page) -> str:
+    """Return those of the chapter's imports that its exercises mention."""
+    texts = [
+        node.meta["text"]
+        for node in page.tree.children
+        if kind_of(node) == "solution"
+    ] + [node.meta["text"] for node in _exercise_parts(page)]
+    words = {"np", *re.findall(r"\w+", " ".join(texts))}
+    lines = []
+    for node in ast.parse(page.code_cells[0].meta["text"]).body:
+        is_import = isinstance(node, ast.Import | ast.ImportFrom)
+        if not is_import or getattr(node, "module", "") == "primer_lib.course":
+            continue
+        assert isinstance(node, ast.Import | ast.ImportFrom)
+        node.names = [
+            alias
+            for alias in node.names
+            if (alias.asname or alias.name.partition(".")[0]) in {*words, "*"}
+        ]
+        if node.names:
+            lines.append(ast.unparse(node))
+    return "\n".join([*lines, "from primer_lib.course import check"])

@@ -1,0 +1,88 @@
+"""Decide which exercises are marked, and say how each was set."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from primer_lib._extras import require_extra
+from primer_lib.course._exercise import Exercise, all_exercises, find_exercise
+from primer_lib.course._export import Contents, Page
+from primer_lib.course._export._myst import tags_of
+from primer_lib.course._marking._submissions import Submission
+from primer_lib.course._own_exercises import stub_of
+from primer_lib.course._stubs import read_stub
+
+CHECK = re.compile(r"""\bcheck\(\s*["'](\w+)["']""")
+
+
+@dataclass(frozen=True)
+class Task:
+    """An exercise as the students got it.
+
+    Attributes:
+        function: The name that an answer defines.
+        stub: The code that they started from.
+        imports: What stood above it.
+    """
+
+    exercise: Exercise
+    function: str
+    stub: str
+    imports: str = "import numpy as np"
+
+    @property
+    def name(self) -> str:
+        return self.exercise.name
+
+
+def choose_tasks(
+    submissions: Sequence[Submission],
+    chapters: Sequence[int] | None,
+    own: Sequence[Exercise],
+) -> list[Task]:
+    """Return the exercises of the chapters, and then the teacher's own.
+
+    With no chapters given, they are those that any of the files has.
+    """
+    contents = Contents.installed()
+    if chapters:
+        pages = contents.chapters(chapters)
+    else:
+        names = {
+            name
+            for each in submissions
+            for name in [*each.editors, *CHECK.findall("\n".join(each.cells))]
+        }
+        unknown = names - {*all_exercises(), *(x.name for x in own)}
+        pages = [
+            page
+            for page in contents.pages.values()
+            if names & {*CHECK.findall(page.path.read_text("utf8"))}
+        ]
+        if not pages and not own:
+            found = f" They name {', '.join(sorted(unknown))}." * bool(unknown)
+            raise ValueError(
+                f"None of the files has an exercise of the book.{found} For "
+                "exercises of your own, give their file with --exercises."
+            )
+    tasks = [task for page in pages for task in _tasks_of(page)]
+    tasks += [
+        Task(exercise, exercise.name, stub_of(exercise)) for exercise in own
+    ]
+    if not tasks:
+        raise ValueError("Those chapters have no coding exercises.")
+    return tasks
+
+
+def _tasks_of(page: Page) -> list[Task]:
+    tasks = []
+    for cell in page.code_cells:
+        if "needs-torch" in tags_of(cell):
+            # Or every answer would fail, through no fault of the student's.
+            require_extra("torch", f"Marking chapter {page.number}", "torch")
+        if "exercise" in tags_of(cell):
+            stub = read_stub(cell.meta["text"])
+            imports = f"import numpy as np\n{page.code_cells[0].meta['text']}"
+            exercise = find_exercise(stub.name)
+            tasks.append(Task(exercise, stub.function, stub.code, imports))
+    return tasks
