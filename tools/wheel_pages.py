@@ -46,8 +46,6 @@ class PagesHook(BuildHookInterface):
             if page.is_file():
                 files += with_its_files(page, root)
         for file in map(Path.resolve, files):
-            is_ours = file.is_relative_to(root) and file.is_file()
-            # The library's own files are in the wheel already.
-            if is_ours and not file.is_relative_to(root / "primer_lib"):
+            if file.is_relative_to(root) and file.is_file():
                 inside = f"{HOME}/{file.relative_to(root).as_posix()}"
                 build_data["force_include"][str(file)] = inside

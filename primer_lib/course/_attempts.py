@@ -144,6 +144,12 @@ def same(actual: Any, expected: Any, rtol: float, atol: float) -> bool:
                 for part, wanted in zip(parts, expected, strict=True)
             )
         )
+    if isinstance(expected, dict):
+        return (
+            isinstance(actual, dict)
+            and actual.keys() == expected.keys()
+            and all(same(actual[k], expected[k], rtol, atol) for k in expected)
+        )
     try:
         ours, theirs = np.asarray(expected), np.asarray(actual)
         if ours.shape != theirs.shape:

@@ -17,6 +17,8 @@ from primer_lib.course import exercises
 from primer_lib.course._attempts import same
 from primer_lib.course._bans import Ban
 
+MOST_TRIES = 200  # for each random case that is wanted
+
 
 def _caller() -> str:
     """Return the file and the line at which an exercise is being made."""
@@ -67,8 +69,9 @@ class Exercise:
         if self.random_case is None:
             return []
         rng = np.random.default_rng(seed)
-        drawn = map(self.random_case, itertools.repeat(rng))
-        return list(itertools.islice(filter(None, drawn), self.draws))
+        tries = itertools.repeat(rng, MOST_TRIES * self.draws)
+        kept = (x for x in map(self.random_case, tries) if x is not None)
+        return list(itertools.islice(kept, self.draws))
 
     @classmethod
     def from_examples(

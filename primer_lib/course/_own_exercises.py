@@ -13,6 +13,8 @@ from pathlib import Path
 from primer_lib.course._attempts import attempt
 from primer_lib.course._exercise import Exercise, added, all_exercises, clash
 
+SHEET_COLUMNS = {"file", "total", "notes"}
+
 
 def add_exercises(source: str | os.PathLike | Iterable[Exercise]) -> None:
     """Make exercises of your own known to `check`.
@@ -85,20 +87,31 @@ def _sound(exercises: Iterable[Exercise]) -> list[Exercise]:
 
 
 def _fault(exercise: Exercise) -> str | None:
-    name, cases = exercise.name, [*exercise.cases, *exercise.random_cases(0)]
+    name = exercise.name
     if not str(name).isidentifier() or keyword.iskeyword(name):
         return "needs a name that a function could have"
+    if name in SHEET_COLUMNS:
+        return "has the name of a column of the sheet of marks"
     if not exercise.cases:
         return "needs at least one case"
-    for case in cases:
+    try:
+        drawn = exercise.random_cases(0)
+    except Exception as error:
+        return f"cannot draw a case: {type(error).__name__}: {error}"
+    if exercise.random_case and len(drawn) < exercise.draws:
+        return "has a random_case that discards nearly every draw"
+    for case in [*exercise.cases, *drawn]:
         if not isinstance(case, tuple):
             return "has a case that is no tuple. Write one argument as (x,)"
         tried = attempt(exercise.solution, case)
         if tried.error:
-            error = f"{tried.error.kind}: {tried.error.text}"
-            return f"has a solution that fails on a case, with {error}"
+            reason = f"{tried.error.kind}: {tried.error.text}"
+            return f"has a solution that fails on a case, with {reason}"
         if tried.is_blank:
             return "has a solution that returns nothing"
+        again = attempt(exercise.solution, case)
+        if not tried.matches(again, exercise.rtol, exercise.atol):
+            return "has a solution that does not agree with itself on a case"
     return None
 
 

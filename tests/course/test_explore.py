@@ -4,7 +4,15 @@ import re
 import ipywidgets
 import pytest
 
-from primer_lib.course import Choice, Slider, Steps, _display, explore, panels
+from primer_lib.course import (
+    Choice,
+    Slider,
+    Steps,
+    _display,
+    _saved,
+    explore,
+    panels,
+)
 from primer_lib.course._frames import render
 from primer_lib.course._layout import Layouts
 
@@ -22,8 +30,16 @@ def shown(monkeypatch):
     """What `explore` hands to the notebook."""
     outputs = []
     monkeypatch.delenv("PRIMER_STATIC", raising=False)
-    monkeypatch.setattr(_display, "display", lambda o, **_: outputs.append(o))
+    for module in (_display, _saved):
+        monkeypatch.setattr(module, "display", lambda o, **_: outputs.append(o))
     return outputs
+
+
+def live(shown):
+    """Return the widget that the first output stands for."""
+    model = shown[0][_saved.WIDGET_VIEW]["model_id"]
+    box = ipywidgets.widget_serialization["from_json"](f"IPY_MODEL_{model}", 0)
+    return box.children[0]
 
 
 @pytest.fixture
@@ -33,7 +49,7 @@ def on_site(shown, monkeypatch):
 
 def test_live_control_redraws_the_figure(shown):
     explore(draw, "alt", slope=Slider("slope", [1, 2, 3], start=2))
-    row, picture = shown[0].children
+    row, picture = live(shown).children
     assert picture.value == render(draw(2)).html("alt")
     row.children[0].index = 2
     assert picture.value == render(draw(3)).html("alt")
@@ -41,7 +57,7 @@ def test_live_control_redraws_the_figure(shown):
 
 def test_live_steps_stop_at_the_ends(shown):
     explore(draw, "alt", slope=Steps("slope", [1, 2]))
-    slider, back, play, forward = shown[0].children[0].children
+    slider, back, play, forward = live(shown).children[0].children
     assert isinstance(play, ipywidgets.Play)
     visited = []
     for button in (back, forward, forward, back):
@@ -50,9 +66,15 @@ def test_live_steps_stop_at_the_ends(shown):
     assert visited == [0, 1, 1, 0]
 
 
+@pytest.mark.parametrize(("control", "slope"), [(Slider, 1), (Steps, 3)])
+def test_a_saved_figure_is_at_its_start_or_its_last_step(control, slope, shown):
+    explore(draw, "alt", slope=control("slope", [1, 2, 3]))
+    assert render(draw(slope)).html("alt") in shown[1]["text/html"]
+
+
 def test_error_in_a_live_callback_is_raised_and_replaces_the_picture(shown):
     explore(draw, "alt", slope=Slider("slope", [1, 0]))
-    row, picture = shown[0].children
+    row, picture = live(shown).children
     with pytest.raises(ZeroDivisionError):
         row.children[0].index = 1
     assert "ZeroDivisionError" in picture.value
@@ -72,7 +94,9 @@ def test_site_gets_every_position_with_the_last_control_fastest(shown):
         for slope in (1, 2)
         for style in "-:"
     ]
-    assert re.findall(r'src="([^"]+)"', html) == frames[1]
+    form, _, on_paper = html.partition("</form>")
+    assert re.findall(r'src="([^"]+)"', form) == frames[1]
+    assert re.findall(r'src="([^"]+)"', on_paper) == frames[1] + frames[2]
 
 
 @pytest.mark.usefixtures("on_site")

@@ -39,7 +39,9 @@ def default_settings():
 def test_a_readers_style_changes_no_figure_and_is_kept(style, monkeypatch):
     shown = []
     monkeypatch.delenv("PRIMER_STATIC", raising=False)
-    monkeypatch.setattr(_display, "display", shown.append)
+    monkeypatch.setattr(
+        _display, "display_with_still", lambda widget, *_: shown.append(widget)
+    )
     first, second = render(draw(1)), render(draw(2))
     explore(draw, "alt", slope=Slider("slope", [1, 2]))
     row, picture = shown[0].children

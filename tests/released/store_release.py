@@ -22,7 +22,7 @@ from example_estimators import ESTIMATORS, name_of, query_methods
 from public_names import public_names
 
 from primer_lib import ensemble, linear_model, model_selection, svm
-from primer_lib.course._export import write_notebooks
+from primer_lib.course._commands import main
 from primer_lib.impute import SimpleImputer
 from primer_lib.kernel_ridge import KernelRidge
 from primer_lib.losses import Huber
@@ -111,7 +111,8 @@ def store(folder):
         zipfile.ZipFile(folder / "notebooks.zip", **packed) as archive,
         tempfile.TemporaryDirectory() as scratch,
     ):
-        for path in write_notebooks(Path(scratch))[0]:
+        main(["notebooks", scratch])
+        for path in sorted(Path(scratch).iterdir()):
             archive.write(path, path.name)
 
 

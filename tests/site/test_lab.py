@@ -12,11 +12,14 @@ from pathlib import Path
 from threading import Thread
 
 import jupytext
+import nbformat
 import pytest
 from live_page import View
+from own_page import write_own_page
 from playwright.sync_api import expect
 
-from primer_lib.course._export import write_notebooks
+from primer_lib.course._commands import main
+from primer_lib.course._export import Contents, chapter_notebook
 
 ROOT = Path(__file__).parents[2]
 PATIENCE = 120_000  # milliseconds, for a machine that is busy with other tests
@@ -83,7 +86,7 @@ def running_lab(root, state, disabled):
 def root(tmp_path_factory):
     folder = tmp_path_factory.mktemp("root")
     shutil.copytree(ROOT / "book", folder / "book")
-    write_notebooks(folder / "course")
+    main(["notebooks", str(folder / "course")])
     return folder
 
 
@@ -133,7 +136,7 @@ def test_moving_a_slider_changes_the_figure(labs, tab):
     tab.get_by_role("menuitem", name="Run", exact=True).click()
     tab.get_by_text("Run All Cells", exact=True).click()
 
-    picture = tab.locator(".primer-panels img")
+    picture = tab.locator(".jupyter-widgets .primer-panels img")
     before = picture.get_attribute("src")
     tab.locator(".noUi-handle").press("ArrowRight")
     expect(picture).not_to_have_attribute("src", before, timeout=PATIENCE)
@@ -238,11 +241,51 @@ explore(draw, "alt", n=Steps("n", [1, 2]))
 """
 
 
+def test_a_live_figure_is_saved_as_a_picture(
+    run_cell, open_page, root, request
+):
+    more = 'from primer_lib.course import playground\nplayground("and")'
+    tab = run_cell(f"{STACKED}\n{more}")
+    stills = tab.locator("[class^=primer-still] img")
+    expect(View(tab, window=(-1, 2)).points).to_have_count(4)
+    expect(stills).to_have_count(5)
+    expect(stills.filter(visible=True)).to_have_count(0)
+    with tab.expect_response(
+        lambda x: x.request.method == "PUT" and "contents" in x.url
+    ):
+        tab.keyboard.press("Control+s")
+
+    # A copy has no kernel that knows its widgets. Changed, it is not trusted.
+    saved = nbformat.read(root / f"{request.node.name}.ipynb", as_version=4)
+    saved.cells[0].source += "  # handed in"
+    nbformat.write(saved, root / "copy.ipynb")
+    open_page("copy.ipynb")
+    expect(stills.filter(visible=True)).to_have_count(5)
+    assert all(stills.evaluate_all("all => all.map(x => x.naturalWidth)"))
+
+
+@both_labs
+def test_a_teachers_page_shows_its_pictures(open_page, root, tmp_path, lab):
+    write_own_page(tmp_path)
+    (tmp_path / "_toc.yml").write_text("root: guest")
+    contents = Contents(tmp_path, tmp_path / "_toc.yml")
+    (page,) = contents.pages.values()
+    text = chapter_notebook(page, contents, [page])
+    (root / "guest.ipynb").write_text(text, "utf8")
+    tab = open_page("guest.ipynb", lab)
+    pictures = tab.get_by_role("img", name="red block")
+    expect(pictures).to_have_count(2)
+    for picture in pictures.all():
+        expect(picture).to_have_js_property("naturalWidth", 60)
+    expect(tab.get_by_role("cell", name="70")).to_be_visible()
+
+
 def test_controls_stay_in_view_with_stacked_panels(run_cell):
     tab = run_cell(STACKED)
-    tab.locator(".primer-panels").wait_for()
+    panels = tab.locator(".jupyter-widgets .primer-panels")
+    panels.wait_for()
     tab.set_viewport_size({"width": 390, "height": 844})
-    last = tab.locator(".primer-panels img").last
+    last = panels.locator("img").last
     last.evaluate("picture => picture.scrollIntoView({block: 'end'})")
     expect(last).to_be_in_viewport(ratio=0.9)
     expect(tab.locator(".noUi-handle")).to_be_in_viewport()

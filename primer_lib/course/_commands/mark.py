@@ -41,7 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--seconds",
         type=positive,
         default=10,
-        help="the time for each answer, on all its cases (default: %(default)s)",
+        help="the time for an answer, on all its cases (default: %(default)s)",
     )
     parser.add_argument(
         "--megabytes",
@@ -80,6 +80,11 @@ def run(options: Namespace) -> None:
             )
     marked = _marking.mark_all(submissions, tasks, seed, limits, options.jobs)
     report.write(marked, [task.name for task in tasks], seed)
+    if left := _marking.names_in(submissions) - {x.name for x in tasks}:
+        print(
+            f"Not marked: {', '.join(sorted(left))}. To mark exercises of "
+            "your own, give their file with --exercises."
+        )
     for each in marked:
         for note in each.notes:
             print(f"{each.name}: {note}")

@@ -14,8 +14,6 @@ import yaml
 from primer_lib.course._export._labels import Labels
 from primer_lib.course._export._myst import Node, kind_of, parse
 
-# A reference page with one of these is for Sphinx alone to fill in.
-SITE_ONLY = ("```{eval-rst}", "```{include}")
 WEB_ADDRESS = re.compile(r"https?://[^\s\"'\\?#]+")
 
 
@@ -44,12 +42,6 @@ class Page:
         return f"{self.stem}.ipynb"
 
     @cached_property
-    def is_site_only(self) -> bool:
-        text = self.path.read_text("utf8")
-        is_lesson = self.number is not None or "{code-cell}" in text
-        return not is_lesson and any(each in text for each in SITE_ONLY)
-
-    @cached_property
     def tree(self) -> Node:
         return parse(self.path, self.root)
 
@@ -66,8 +58,7 @@ class Contents:
     """The book in the folder `root`, as the file `toc` lists it.
 
     Attributes:
-        listed: Every MyST page, by its path.
-        pages: Those that become notebooks.
+        pages: Every MyST page, by its path.
         site: The address of the published site, or "".
         repository: The address of its repository, or "".
     """
@@ -78,12 +69,7 @@ class Contents:
         entries = dict(_entries(listing, False))
         numbers = number_chapters(filter(entries.get, entries), root)
         pages = [Page(root, name, numbers.get(name)) for name in entries]
-        self.listed = {page.path: page for page in pages if page.path.exists()}
-        self.pages = {
-            path: page
-            for path, page in self.listed.items()
-            if not page.is_site_only
-        }
+        self.pages = {page.path: page for page in pages if page.path.exists()}
         settings = _read(root / "_config.yml")
         self.site = _address(site or _setting(settings, "html", "baseurl"))
         self.repository = _address(_setting(settings, "repository", "url"))

@@ -24,15 +24,24 @@ class Inline:
     """Writes the text of one page.
 
     Attributes:
-        cited: All that the text written so far refers to, with its page.
+        cited: All that the text written so far refers to: its page, its node,
+            and the words of the link, if it has no name of its own.
     """
 
     def __init__(
-        self, page: Page, contents: Contents, beside: Collection[Page]
+        self,
+        page: Page,
+        contents: Contents,
+        beside: Collection[Page] = (),
+        quoted_at: str = "",
     ) -> None:
-        """`beside` has the pages whose notebooks a link may lead to."""
+        """`beside` has the pages whose notebooks a link may lead to.
+
+        `quoted_at` is the anchor under which a sheet quotes what it cites.
+        """
         self.page, self.contents, self.beside = page, contents, beside
-        self.cited: list[tuple[Page, Node]] = []
+        self.quoted_at = quoted_at
+        self.cited: list[tuple[Page, Node, str]] = []
 
     def text(self, node: Node) -> str:
         """Return the Markdown of all that is in this node."""
@@ -109,8 +118,11 @@ class Inline:
             return text or label
         page, target = found
         node = target.node
-        self.cited.append((page, node))
         name, number = page.labels.name(node), page.labels.numbers.get(node, "")
+        is_passage = not name and node.type != "heading"
+        self.cited.append((page, node, text * is_passage))
+        if is_passage and self.quoted_at:
+            return f"[{text or label}](#{self.quoted_at})"
         if node.type == "heading":
             name = node[0].content
         elif by_title and kind_of(node) == "figure" and node.children:
@@ -132,10 +144,8 @@ class Inline:
             return self._reference(text, label, by_title=True)
         path = local_file(name, self.page.path, self.contents.root)
         for known in (path, path.with_name(f"{path.name}.md")):
-            if page := self.contents.listed.get(known):
-                title = text or (
-                    name if page.is_site_only else self.title(page)
-                )
+            if page := self.contents.pages.get(known):
+                title = text or self.title(page)
                 return self._to_page(title, page, label, None)
         if not path.suffix:  # a label, as in [text](label)
             return self._reference(text, name, by_title=True)

@@ -21,6 +21,7 @@ HOW_TO_ANSWER = (
     "and run the cell to check it. Write any other answer in a new text cell."
 )
 QUOTED = "From the chapter"
+ANCHOR = QUOTED.replace(" ", "-")
 DEEPER = "Going deeper"
 # After an equation, a paragraph that starts so goes on to explain its symbols.
 EXPLAINS = re.compile(r"[a-z]|Here\b")
@@ -30,7 +31,7 @@ def problem_sheet(page: Page, contents: Contents) -> str | None:
     """Return the text of the sheet, or None if the page sets no exercise."""
     if not (parts := list(_exercise_parts(page))):
         return None
-    inline = Inline(page, contents, beside=())
+    inline = Inline(page, contents, quoted_at=ANCHOR)
     markdown = Markdown(inline, solutions=False)
     main = [node for node in parts if not _is_deeper(node)]
     cells = list(cells_of(main, markdown))
@@ -42,8 +43,8 @@ def problem_sheet(page: Page, contents: Contents) -> str | None:
     if quotations := _quotations(inline, parts):
         cells.append(text_cell(f"## {QUOTED}\n\n{quotations}"))
         opening.append(
-            "The equations and results that the exercises cite are "
-            f"[at the end](#{QUOTED.replace(' ', '-')})."
+            "The equations, results and passages that the exercises cite are "
+            f"[at the end](#{ANCHOR})."
         )
     if address := contents.on_site(page):
         opening.append(f"The whole chapter is [on the site]({address}).")
@@ -58,12 +59,14 @@ def _exercise_parts(page: Page) -> Iterator[Node]:
     is_open = False
     for node in page.tree.children:
         is_stub = kind_of(node) == "code-cell" and "exercise" in tags_of(node)
-        is_hint = "hint" in (kind_of(node), *classes_of(node))
-        is_open = (
-            kind_of(node) == "exercise" or is_stub or (is_open and is_hint)
-        )
+        goes_on = is_open and _is_hint(node)
+        is_open = kind_of(node) == "exercise" or is_stub or goes_on
         if is_open:
             yield node
+
+
+def _is_hint(node: Node) -> bool:
+    return "hint" in (kind_of(node), *classes_of(node))
 
 
 def _is_deeper(node: Node | None) -> bool:
@@ -73,30 +76,42 @@ def _is_deeper(node: Node | None) -> bool:
 
 
 def _quotations(inline: Inline, present: list[Node]) -> str:
-    """Return all that is cited, and all that that cites, in the book's order."""
+    """Return what is cited, and what that cites, in the book's order."""
     quoted: dict[Page, set[Node]] = {}
+    captions: dict[Node, str] = {}
     cited = inline.cited
-    for page, node in cited:  # which grows on the way
+    for page, node, words in cited:  # which grows on the way
         top = _outermost(node)
         if top in present or kind_of(top) in {"heading", "exercise"}:
             continue
-        new = set(_with_context(node)) - quoted.setdefault(page, set())
+        blocks = _with_context(node)
+        if words:
+            captions.setdefault(blocks[0], words[:1].upper() + words[1:])
+        new = set(blocks) - quoted.setdefault(page, set())
         quoted[page] |= new
-        reader = Inline(page, inline.contents, beside=())
+        reader = Inline(page, inline.contents)
         Markdown(reader, solutions=False).blocks(new)
         cited += reader.cited
 
     passages = []
     for page, nodes in quoted.items():
-        markdown = Markdown(Inline(page, inline.contents, ()), solutions=False)
+        writer = Inline(page, inline.contents, quoted_at=ANCHOR)
+        markdown = Markdown(writer, solutions=False)
         for node in filter(nodes.__contains__, page.tree.walk()):
-            if node.previous_sibling not in nodes:
+            if _before(node) not in nodes:
                 passages.append("---")
-            text = markdown.block(node)
-            passages.append(
-                text.removeprefix("---").removesuffix("---").strip()
-            )
+            if node in captions:
+                passages.append(f"**{captions[node]}**")
+            text = markdown.block(node).removeprefix("---").removesuffix("---")
+            passages.append(text.strip())
     return "\n\n".join(passages[1:])
+
+
+def _before(node: Node) -> Node | None:
+    """Return the block before this one, past any label."""
+    before = node.previous_sibling
+    is_label = before is not None and before.type == "myst_target"
+    return _before(before) if before and is_label else before
 
 
 def _outermost(node: Node) -> Node:
@@ -106,36 +121,44 @@ def _outermost(node: Node) -> Node:
 
 
 def _with_context(node: Node) -> list[Node]:
-    """Return a block, with the paragraphs that say what its symbols mean."""
+    """Return a block, among the paragraphs that say what its symbols mean."""
     top = _outermost(node)
     if kind_of(top) == "solution":
         return [node]
     if kind_of(top).startswith("prf:") and kind_of(top) != "prf:proof":
         return [top]
     blocks = [node]
-    before, after = node.previous_sibling, node.next_sibling
-    if before and before.type == "myst_target":
-        blocks.append(before)
-        before = before.previous_sibling
-    leads_in = is_equation(node) or node.type == "table"
-    if leads_in and before and before.type == "paragraph":
-        blocks.append(before)
+    before, after = _before(node), node.next_sibling
+    if node.type != "paragraph" and before and before.type == "paragraph":
+        blocks.insert(0, before)
     if node.type == "paragraph" and after and is_equation(after):
         blocks.append(after)
         after = after.next_sibling
-    if after and after.type == "paragraph" and EXPLAINS.match(after[0].content):
+    goes_on = is_equation(blocks[-1]) and after and after.type == "paragraph"
+    if goes_on and after and EXPLAINS.match(after[0].content):
         blocks.append(after)
     return blocks
 
 
 def _imports(page: Page) -> str:
-    """Return those of the chapter's imports that its exercises mention."""
-    texts = [
-        node.meta["text"]
-        for node in page.tree.children
-        if kind_of(node) == "solution"
-    ] + [node.meta["text"] for node in _exercise_parts(page)]
-    words = {"np", *re.findall(r"\w+", " ".join(texts))}
+    """Return those of the chapter's imports that an answer may need.
+
+    They are in the code of a stub, a hint or a solution, or in a statement's
+    call. A bare name in a statement may be there to forbid it.
+    """
+    solutions = [x for x in page.tree.children if kind_of(x) == "solution"]
+    code = [
+        node.meta["text"] if node.type == "directive" else node.content
+        for part in [*_exercise_parts(page), *solutions]
+        for node in part.walk()
+        if kind_of(node) in {"code-cell", "fence"}
+        or (
+            node.type == "code_inline"
+            and (_is_hint(part) or "(" in node.content)
+        )
+    ]
+    bare = re.sub(r'(?s:""".*?""")|#.*|\.\w+', " ", "\n".join(code))
+    words = {"np", *re.findall(r"\w+", bare)}
     lines = []
     for node in ast.parse(page.code_cells[0].meta["text"]).body:
         is_import = isinstance(node, ast.Import | ast.ImportFrom)

@@ -8,7 +8,14 @@ notebook redefines can change them.
 from primer_lib.course._marking._batch import mark_all
 from primer_lib.course._marking._processes import Limits
 from primer_lib.course._marking._report import Report
-from primer_lib.course._marking._submissions import read_submissions
+from primer_lib.course._marking._submissions import names_in, read_submissions
 from primer_lib.course._marking._tasks import choose_tasks
 
-__all__ = ["Limits", "Report", "choose_tasks", "mark_all", "read_submissions"]
+__all__ = [
+    "Limits",
+    "Report",
+    "choose_tasks",
+    "mark_all",
+    "names_in",
+    "read_submissions",
+]

@@ -11,14 +11,15 @@ from tqdm import tqdm
 
 from primer_lib.course._advice import advice
 from primer_lib.course._attempts import Raised
-from primer_lib.course._checking import Verdict, cases_of, judge
+from primer_lib.course._checking import Verdict, cases_of, judge, mark
 from primer_lib.course._feedback import describe_error
 from primer_lib.course._marking._answers import Answer, find_answer
 from primer_lib.course._marking._processes import Limits, Stopped, run_answers
-from primer_lib.course._marking._submissions import Submission
-from primer_lib.course._marking._tasks import CHECK, Task
+from primer_lib.course._marking._submissions import Submission, names_in
+from primer_lib.course._marking._tasks import Task
 
 NO_ANSWER = "Not attempted: the file has no function {} of your own."
+UNREADABLE = "gave a result that could not be read, so mark it by hand."
 
 
 @dataclass
@@ -44,6 +45,8 @@ def mark_all(
 ) -> list[Marked]:
     """Mark every submission on the same cases, `jobs` of them at a time."""
     cases = {task.name: cases_of(task.exercise, seed) for task in tasks}
+    for task in tasks:  # raises if the solution itself fails on these cases
+        mark(task.exercise, task.exercise.solution, seed)
     marked = [Marked(submission.name) for submission in submissions]
     abandon = Event()
     with ThreadPoolExecutor(jobs or min(os.cpu_count() or 1, 8)) as pool:
@@ -66,10 +69,12 @@ def mark_all(
             )
             for future in bar:
                 result, answered = running.pop(future)
-                for task, outcome in zip(
-                    answered, future.result(), strict=True
-                ):
-                    _judge(task, cases[task.name], outcome, result)
+                for place, task in enumerate(answered):
+                    try:
+                        outcome = future.result()[place]
+                        _judge(task, cases[task.name], outcome, result)
+                    except Exception as error:  # the rest are still marked
+                        result.fail(task, UNREADABLE, repr(error))
         finally:
             abandon.set()  # after Ctrl+C, no student's process is left running
     return marked
@@ -82,10 +87,7 @@ def _answers(
     if submission.fault:
         result.notes.append(f"The file {submission.fault}.")
         return []
-    set_in_it = {
-        *submission.editors,
-        *CHECK.findall("\n".join(submission.cells)),
-    }
+    set_in_it = names_in([submission])
     answers = []
     for task in tasks:
         answer = find_answer(submission.cells_for(task.name), task)
@@ -107,7 +109,7 @@ def _answers(
 
 def _judge(task: Task, cases: list, outcome: Any, result: Marked) -> None:
     if isinstance(outcome, Stopped):
-        result.fail(task, outcome.why + "." * (not outcome.why.endswith("?")))
+        result.fail(task, f"{outcome.why}.")
     elif isinstance(outcome, Raised):
         note = f"raises {outcome.kind} before its function is called."
         details = (

@@ -122,9 +122,7 @@ class _Process:
             if self._megabytes() > megabytes:
                 return Stopped(f"used more than {megabytes:g} MB of memory")
             if time.monotonic() > deadline or abandon.wait(WATCH_SECONDS):
-                return Stopped(
-                    f"timed out after {seconds:g} seconds. Does a loop never end?"
-                )
+                return Stopped(f"timed out after {seconds:g} seconds")
 
     def _megabytes(self) -> float:
         with contextlib.suppress(psutil.Error):

@@ -1,10 +1,13 @@
 """Read the code out of the files that students hand in."""
 
 import json
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+CHECK = re.compile(r"""\bcheck\(\s*["'](\w+)["']""")
 MOST_MEGABYTES = 100
 # What an archive or an operating system leaves among the files.
 LITTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
@@ -30,6 +33,15 @@ class Submission:
         return (
             [self.editors[exercise]] if exercise in self.editors else self.cells
         )
+
+
+def names_in(submissions: Iterable[Submission]) -> set[str]:
+    """Return the names of the exercises that are set in these files."""
+    return {
+        name
+        for each in submissions
+        for name in [*each.editors, *CHECK.findall("\n".join(each.cells))]
+    }
 
 
 def read_submissions(folder: Path) -> list[Submission]:

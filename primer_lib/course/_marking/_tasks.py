@@ -1,6 +1,5 @@
 """Decide which exercises are marked, and say how each was set."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,11 +7,9 @@ from primer_lib._extras import require_extra
 from primer_lib.course._exercise import Exercise, all_exercises, find_exercise
 from primer_lib.course._export import Contents, Page
 from primer_lib.course._export._myst import tags_of
-from primer_lib.course._marking._submissions import Submission
+from primer_lib.course._marking._submissions import CHECK, Submission, names_in
 from primer_lib.course._own_exercises import stub_of
 from primer_lib.course._stubs import read_stub
-
-CHECK = re.compile(r"""\bcheck\(\s*["'](\w+)["']""")
 
 
 @dataclass(frozen=True)
@@ -48,11 +45,7 @@ def choose_tasks(
     if chapters:
         pages = contents.chapters(chapters)
     else:
-        names = {
-            name
-            for each in submissions
-            for name in [*each.editors, *CHECK.findall("\n".join(each.cells))]
-        }
+        names = names_in(submissions)
         unknown = names - {*all_exercises(), *(x.name for x in own)}
         pages = [
             page

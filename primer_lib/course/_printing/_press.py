@@ -182,7 +182,8 @@ def _browser(
     for channel in () if program else CHANNELS:
         with contextlib.suppress(sync_api.Error):
             return engine.launch(channel=channel, args=QUIET)
+    missing = f"{program} was not found" if program else "none was found"
     raise FileNotFoundError(
-        f"Printing needs Chromium, Chrome or Edge, and {program or 'none'} "
-        f"was {'not ' * bool(program)}found. Install one, or give it as --browser."
+        f"Printing needs Chromium, Chrome or Edge, and {missing}. Install "
+        "one, or give its program as --browser."
     )
