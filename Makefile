@@ -25,7 +25,7 @@ lab: $(INSTALLED)
 test: book
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 8 --dist loadfile
 
-test-install: $(INSTALLED)
+test-install: book
 	$(BIN)/pytest tests/install
 
 lint: $(INSTALLED) $(NODE_INSTALLED)

@@ -1,6 +1,6 @@
-# The book's own lessons. The prose spells out "Chapter 7", so each chapter
-# keeps its number however _toc.yml is cut or ordered. A numbered page that is
-# not listed here takes the next free number, and is free of the house rules.
+# The book's own pages, which its house rules and their tests are for. The prose
+# spells out "Chapter 7", so each chapter keeps its number however _toc.yml is
+# cut or ordered. A numbered page that is not here takes the next free number.
 opening:
   - book/introduction/what-learning-is
   - book/introduction/probability
@@ -29,3 +29,12 @@ numbers:
   book/kernels/wide-models: 22
   book/practice/pitfalls: 23
   book/practice/project: 24
+others:
+  - book/index
+  - book/notation
+  - book/playground
+  - book/reference/summary
+  - book/reference/glossary
+  - book/reference/reading
+  - book/reference/data
+  - book/reference/api

@@ -1,7 +1,9 @@
-"""The name of every page in the table of contents."""
+"""The book's own pages. One that a teacher adds is free of the house rules."""
 
-import re
 from pathlib import Path
 
+import yaml
+
 ROOT = Path(__file__).parents[1]
-PAGES = re.findall(r"(?:root|file): (\S+)", (ROOT / "_toc.yml").read_text())
+GROUPS = yaml.safe_load((ROOT / "_chapters.yml").read_bytes())
+PAGES = [name for group in GROUPS.values() for name in group]

@@ -2,23 +2,23 @@
 
 import ast
 import re
-from pathlib import Path
 
 import jupytext
 import pytest
+from book_pages import GROUPS, PAGES, ROOT
 
 from primer_lib.course._stubs import read_stub
 from tools.format_chapters import LISTING
 
-BOOK = Path(__file__).parents[1] / "book"
+BOOK = ROOT / "book"
 NOTEBOOKS = [
     page
-    for page in sorted([*BOOK.glob("*.md"), *BOOK.glob("[!._]*/*.md")])
+    for page in (ROOT / f"{name}.md" for name in PAGES)
     if "```{code-cell}" in page.read_text("utf8")
 ]
-# The pages that teach: two that come before Part I, and the numbered chapters.
-LESSONS = [page for page in NOTEBOOKS if page.parent != BOOK]
-CHAPTERS = [page for page in LESSONS if page.parent.name != "introduction"]
+CHAPTERS = [ROOT / f"{name}.md" for name in GROUPS["numbers"]]
+# The pages that teach: the chapters, and two that come before Part I.
+LESSONS = [*(ROOT / f"{name}.md" for name in GROUPS["opening"]), *CHAPTERS]
 
 
 def each(pages):

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import jupytext
 import nbformat
+import yaml
 
 from primer_lib.course._files import write_whole
 
@@ -40,14 +41,10 @@ LISTING = re.compile(
 
 
 def notebook_pages() -> list[Path]:
-    """Return the book's pages that have cells to run."""
-    pages = sorted(Path("book").glob("**/[!.]*.md"))
-    return [
-        page
-        for page in pages
-        if ".ipynb_checkpoints" not in page.parts
-        and "```{code-cell}" in page.read_text("utf8")
-    ]
+    """Return the book's own pages that have cells to run."""
+    groups = yaml.safe_load(Path("_chapters.yml").read_bytes()).values()
+    pages = [Path(f"{name}.md") for group in groups for name in group]
+    return [x for x in pages if "```{code-cell}" in x.read_text("utf8")]
 
 
 def ruff(

@@ -1,24 +1,16 @@
 """The build and nbval fail when they should, on a small copy of the book."""
 
 import ast
-import os
 import re
 import shutil
-import subprocess
 import sys
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
+from book_pages import ROOT
+from small_book import build, copy_project, run, write_page
 
-ROOT = Path(__file__).parents[2]
-HEADER = """---
-jupytext:
-  text_representation: {extension: .md, format_name: myst}
-kernelspec: {display_name: Python 3, language: python, name: python3}
----
-# Page
-"""
 FIGURE = """
 from primer_lib.course import Slider, explore, panels
 
@@ -64,32 +56,7 @@ check({name!r}, lambda: 1)
 
 @pytest.fixture
 def project(tmp_path):
-    for folder in ("primer_lib", "book/_ext", "book/_scripts", "book/_static"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    for file in ("_config.yml", "pyproject.toml", "book/conftest.py"):
-        shutil.copy(ROOT / file, tmp_path / file)
-    (tmp_path / "_toc.yml").write_text("format: jb-book\nroot: book/page\n")
-    return tmp_path
-
-
-def write_page(project, *cells, name="page"):
-    body = "".join(f"\n```{{code-cell}}\n{cell}\n```\n" for cell in cells)
-    (project / f"book/{name}.md").write_text(HEADER + body)
-
-
-def run(project, program, *arguments):
-    return subprocess.run(
-        [Path(sys.executable).with_name(program), *arguments],
-        cwd=project,
-        env=os.environ | {"PYTHONPATH": str(project)},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf8",
-    )
-
-
-def build(project):
-    return run(project, "jupyter-book", "build", ".", "-W", "--keep-going")
+    return copy_project(tmp_path)
 
 
 def test_nbval_fails_on_a_broken_cell_and_on_a_broken_callback(project):

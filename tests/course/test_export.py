@@ -8,6 +8,7 @@ import sys
 
 import nbformat
 import pytest
+from book_pages import PAGES
 from own_page import write_own_page
 
 from primer_lib.course._commands import main
@@ -125,7 +126,7 @@ def written(tmp_path_factory):
 
 
 def each_page(test):
-    names = [page.notebook_name for page in BOOK.pages.values()]
+    names = [x.notebook_name for x in BOOK.pages.values() if x.name in PAGES]
     return pytest.mark.parametrize("name", names)(test)
 
 

@@ -1,4 +1,7 @@
-"""The library and the chapters work on the oldest versions that we allow."""
+"""The library works on the oldest versions that we allow, with PyTorch too.
+
+test_hosted.py runs the chapters on them, without it.
+"""
 
 import os
 import re
@@ -7,6 +10,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from chapters import CHAPTERS
 
 ROOT = Path(__file__).parents[2]
 # Hosted notebooks have these at their floors. The rest stay as pinned.
@@ -23,6 +27,7 @@ FLOORS = {
 }
 # The site is built with the pinned versions alone, and the rest is slow.
 LEFT_OUT = ["site", "book", "course", "released/test_notebooks.py"]
+WITH_TORCH = [x for x in CHAPTERS if "import torch" in x.read_text("utf8")]
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +67,7 @@ def test_the_old_version_is_the_one_in_use(python, package):
     "selection",
     [
         ["tests", *(f"--ignore=tests/{part}" for part in LEFT_OUT)],
-        ["tests/course/test_explore.py", "book"],
+        ["tests/course/test_explore.py", *WITH_TORCH],
     ],
     ids=["library", "chapters"],
 )

@@ -1,12 +1,12 @@
 """The built wheel works in a new environment, away from the checkout."""
 
-import os
 import subprocess
 import sys
 from importlib.metadata import version
 from pathlib import Path
 
 import pytest
+from environment import Environment
 
 from primer_lib.course._export import Contents
 
@@ -29,28 +29,6 @@ def fit_line(x, y):
 
 check("fit_line", fit_line)
 """
-
-
-class Environment:
-    def __init__(self, folder):
-        self.folder = folder
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-
-    def run(self, program, *arguments, fails=False):
-        result = subprocess.run(
-            [self.folder / "bin" / program, *arguments],
-            cwd=self.folder,
-            env=os.environ | {"PATH": self.path, "PYTHONPATH": ""},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf8",
-        )
-        assert (result.returncode != 0) == fails, result.stdout
-        return result.stdout
-
-    @property
-    def path(self):
-        return f"{self.folder / 'bin'}{os.pathsep}{os.environ['PATH']}"
 
 
 @pytest.fixture(scope="module")

@@ -93,7 +93,8 @@ def test_download_has_the_cells_that_the_page_shows(name, site):
     for link in links:
         notebook = nbformat.read(page.parent / link, as_version=4)
         nbformat.validate(notebook)
-        assert code(notebook) == cells
+        assert notebook.cells[0].metadata.tags == ["set-up"]
+        assert code(notebook)[1:] == cells
         assert notebook.metadata.kernelspec.name == "python3"
 
 

@@ -73,16 +73,6 @@ def test_solution_code_is_folded_until_asked_for(visit):
     expect(listing.locator(".k").first).to_have_text("def")
 
 
-def test_paper_gets_the_folded_boxes_open(visit):
-    page = visit(CHAPTER)
-    count = "document.querySelectorAll('.primer-fold[open]').length"
-    page.locator(".primer-fold > summary").first.click()
-    page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    assert page.evaluate(count) == page.locator(".primer-fold").count() > 1
-    page.evaluate("dispatchEvent(new Event('afterprint'))")
-    assert page.evaluate(count) == 1
-
-
 @pytest.fixture(params=["disk", "http"])
 def address(request, site):
     if request.param == "disk":

@@ -46,6 +46,9 @@ def written(
         # A stray click must not take the lecturer out of the deck.
         for link in list(box.findall(nodes.reference)):
             link.parent.replace(link, link.children)
+        # reveal.js would take a theorem's inner section for another slide.
+        for inner in list(box.findall(nodes.section)):
+            inner.parent.replace(inner, inner.children)
         writer.body = []
         for part in box.children:
             part.walkabout(writer)

@@ -1,7 +1,6 @@
 """Fill the download menu: an .ipynb for each chapter, that saves from disk."""
 
 import json
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -27,11 +26,6 @@ def add_notebook(
     context["ipynb_source"] = page.notebook_name
 
 
-def empty_folder(app: Sphinx) -> None:
-    """Leave no download of a page that has been taken out of the book."""
-    shutil.rmtree(Path(app.outdir, "_sources"), ignore_errors=True)
-
-
 def write_carriers(app: Sphinx, _error: Exception | None) -> None:
     """Put a script beside each download, from which files.js reads it."""
     for path in list(Path(app.outdir, "_sources").rglob("*")):
@@ -44,7 +38,6 @@ def write_carriers(app: Sphinx, _error: Exception | None) -> None:
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("builder-inited", empty_folder)
     # Before the theme builds the menu from the context.
     app.connect("html-page-context", add_notebook, priority=400)
     app.connect("build-finished", write_carriers)

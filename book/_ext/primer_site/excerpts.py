@@ -48,6 +48,13 @@ def in_runs(parts: Sequence[Sentence], most: int) -> list[list[Sentence]]:
     return runs
 
 
+def in_even_runs(parts: Sequence[Sentence], most: int) -> list[list[Sentence]]:
+    """Return as few runs, without a full one before one of a few words."""
+    fewest = len(in_runs(parts, most))
+    tries = (in_runs(parts, limit) for limit in range(most + 1))
+    return next(runs for runs in tries if len(runs) == fewest)
+
+
 def ending(paragraph: nodes.Node | None, most: int) -> list[Sentence]:
     """Return as many of the last sentences as fit."""
     parts = sentences(paragraph)

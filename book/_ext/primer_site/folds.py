@@ -18,7 +18,7 @@ class summary(nodes.General, nodes.TextElement):
 
 def is_folded(node: nodes.Node) -> bool:
     is_box = isinstance(node, nodes.Admonition | nodes.container)
-    return is_box and bool(FOLDING & {*node["classes"]})  # type: ignore[index]
+    return is_box and bool(FOLDING & {*node["classes"]})
 
 
 def fold_boxes(_app: Sphinx, doctree: nodes.document, _page: str) -> None:

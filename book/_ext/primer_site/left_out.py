@@ -1,5 +1,6 @@
-"""Turn a link into plain text if _toc.yml leaves its page out."""
+"""Keep out of the site each page that _toc.yml leaves out, and links to it."""
 
+import shutil
 from pathlib import Path
 
 from docutils import nodes
@@ -20,5 +21,15 @@ def unlink(app: Sphinx, doctree: nodes.document) -> None:
             link.replace_self(link.children)
 
 
+def remove_earlier_pages(app: Sphinx) -> None:
+    """Sphinx would keep a page of an earlier build, and what it showed."""
+    site = Path(app.outdir)
+    for page in [*site.glob("*.html"), *site.glob("[!_]*/**/*.html")]:
+        page.unlink()
+    for folder in ("_downloads", "_images", "_sources"):
+        shutil.rmtree(site / folder, ignore_errors=True)
+
+
 def setup(app: Sphinx) -> None:
+    app.connect("builder-inited", remove_earlier_pages)
     app.connect("doctree-read", unlink, priority=300)

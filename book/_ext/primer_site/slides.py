@@ -10,7 +10,7 @@ from .excerpts import (
     as_paragraph,
     ending,
     goes_on,
-    in_runs,
+    in_even_runs,
     is_whole,
     sentences,
     words_in,
@@ -69,7 +69,7 @@ def _section(section: nodes.section) -> Iterator[Slide]:
         elif heading.astext() == "Summary" and isinstance(
             block, nodes.bullet_list
         ):
-            for run in in_runs([[item] for item in block.children], SLIDE):
+            for run in in_even_runs([[x] for x in block.children], SLIDE):
                 items = [item.deepcopy() for (item,) in run]
                 yield Slide("summary", heading, [nodes.bullet_list("", *items)])
         else:
@@ -86,13 +86,16 @@ def _prose(
     parts = sentences(text)
     if len(parts) > 1 and not is_whole(parts[-1]):
         parts.pop()  # it leads into a formula or a list
-    for run in in_runs(parts, SLIDE):
+    for run in in_even_runs(parts, SLIDE):
         yield Slide(kind, heading, as_paragraph(run))
 
 
 def _prediction(heading: nodes.Element, question: nodes.paragraph) -> Slide:
     room = max(SLIDE + 15 - words_in([question]), 0)
-    setting = ending(_neighbour(question, -1), room)
+    before = _neighbour(question, -1)
+    if isinstance(before, nodes.Element) and before.get("nb_element"):
+        before = _neighbour(question, -2)  # the text that introduces that code
+    setting = [x for x in ending(before, room) if is_whole(x)]
     body = as_paragraph(setting) + as_paragraph(sentences(question), "question")
     return Slide("prediction", heading, body)
 
@@ -127,6 +130,7 @@ def _results(heading: nodes.Element, block: nodes.Element) -> Iterator[Slide]:
     """Yield a theorem, a picture or a small table, or each numbered formula."""
     is_proof = isinstance(block, details) or block.get("realtype") == "proof"
     if "proof" in block["classes"] and block.get("realtype") and not is_proof:
+        yield from _cited_lists(heading, block)
         yield Slide("theorem", heading, [block.deepcopy()])
     elif isinstance(block, nodes.figure | nodes.image):
         yield Slide("picture", heading, [block.deepcopy()])
@@ -139,6 +143,17 @@ def _results(heading: nodes.Element, block: nodes.Element) -> Iterator[Slide]:
         for formula in block.findall(nodes.math_block):
             if formula["number"]:
                 yield Slide("equation", heading, _explained(formula))
+
+
+def _cited_lists(
+    heading: nodes.Element, theorem: nodes.Element
+) -> Iterator[Slide]:
+    """Yield each list that a theorem links to, such as its assumptions."""
+    cited = {link.get("refid") for link in theorem.findall(nodes.reference)}
+    for block in theorem.parent.findall(nodes.Element):
+        if isinstance(block, nodes.Sequential) and cited & {*block["ids"]}:
+            lead_in = as_paragraph(ending(_neighbour(block, -1), LEAD_IN // 2))
+            yield Slide("summary", heading, [*lead_in, block.deepcopy()])
 
 
 def _explained(formula: nodes.math_block) -> list[nodes.Node]:

@@ -71,8 +71,13 @@ def parse(path: Path, root: Path) -> Node:
         if name in {"include", "literalinclude"} or "load" in options:
             text = _part(read(options.get("load", argument)), options)
         title = Node(PARSER.parseInline(argument, definitions))
-        meta = {"name": name.removesuffix("-start"), "argument": argument}
-        meta |= {"title": title, "options": options, "text": text.strip("\n")}
+        meta = {
+            "name": name.removesuffix("-start"),
+            "argument": argument,
+            "title": title,
+            "options": options,
+            "text": text.strip("\n"),
+        }
         # A solution may span cells, and all of them are part of it.
         if name not in {"include", "exercise-end", "solution-end"}:
             yield Token("directive_open", "", 1, meta=meta)

@@ -118,15 +118,19 @@ class Binding:
             link[NameObject("/Dest")] = ArrayObject([target, *view])
 
     def _bookmark(self, book: PdfWriter, offset: int) -> None:
-        book.add_outline_item("Contents", 1)
+        def add(title: str, sheet: int, **options: Any) -> Any:
+            return book.add_outline_item(
+                title=title, page_number=sheet, **options
+            )
+
+        add("Contents", 1)
         parents: dict[str, Any] = {"": None}
         for part in self.parts:
             start, page = offset + part.start, part.page
             if page.part not in parents:
-                parents[page.part] = book.add_outline_item(page.part, start)
-            chapter = book.add_outline_item(
-                page.title, start, parents[page.part], is_open=False
-            )
+                parents[page.part] = add(page.part, start)
+            parent = parents[page.part]
+            chapter = add(page.title, start, parent=parent, is_open=False)
             for title, (sheet, height) in part.sections():
                 view = Fit.xyz(top=height)
-                book.add_outline_item(title, offset + sheet, chapter, fit=view)
+                add(title, offset + sheet, parent=chapter, fit=view)

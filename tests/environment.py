@@ -1,0 +1,25 @@
+"""A new virtual environment, which knows nothing of the checkout."""
+
+import os
+import subprocess
+import sys
+
+
+class Environment:
+    def __init__(self, folder, **settings):
+        self.folder = folder
+        path = f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}"
+        self.settings = os.environ | {"PATH": path, "PYTHONPATH": ""} | settings
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+
+    def run(self, program, *arguments, fails=False):
+        result = subprocess.run(
+            [self.folder / "bin" / program, *arguments],
+            cwd=self.folder,
+            env=self.settings,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf8",
+        )
+        assert (result.returncode != 0) == fails, result.stdout
+        return result.stdout
