@@ -56,11 +56,11 @@ def _section(section: nodes.section) -> Iterator[Slide]:
         elif not isinstance(block, nodes.Element) or FOR_HOME & _classes(block):
             continue
         elif isinstance(block, nodes.paragraph):
-            if block.astext().startswith("Predict."):
-                yield _prediction(heading, block)
+            if _asks(block):
+                yield from _prediction(heading, block)
                 awaited = "result"
             elif awaited == "answer":
-                yield from _prose("answer", heading, block)
+                yield from _answer(heading, block)
                 awaited = None
         elif block.get("nb_element") == "cell_code":
             shown = list(_outputs(heading, block, awaited == "result"))
@@ -90,14 +90,33 @@ def _prose(
         yield Slide(kind, heading, as_paragraph(run))
 
 
-def _prediction(heading: nodes.Element, question: nodes.paragraph) -> Slide:
-    room = max(SLIDE + 15 - words_in([question]), 0)
+def _prediction(
+    heading: nodes.Element, question: nodes.paragraph
+) -> Iterator[Slide]:
+    """Yield the question, after all of the paragraph that sets it up."""
     before = _neighbour(question, -1)
     if isinstance(before, nodes.Element) and before.get("nb_element"):
         before = _neighbour(question, -2)  # the text that introduces that code
-    setting = [x for x in ending(before, room) if is_whole(x)]
-    body = as_paragraph(setting) + as_paragraph(sentences(question), "question")
-    return Slide("prediction", heading, body)
+    setting = [x for x in sentences(before) if is_whole(x) and not goes_on(x)]
+    *earlier, last = in_even_runs([*setting, question.children], SLIDE + 15)
+    for run in earlier:
+        yield Slide("setting", heading, as_paragraph(run))
+    body = as_paragraph(last[:-1]) + as_paragraph(last[-1:], "question")
+    yield Slide("prediction", heading, body)
+
+
+def _answer(heading: nodes.Element, text: nodes.paragraph) -> Iterator[Slide]:
+    """Yield the paragraph, and the next if this one is short."""
+    yield from _prose("answer", heading, text)
+    more = _neighbour(text, 1)
+    if words_in([text]) < LEAD_IN and isinstance(more, nodes.paragraph):
+        is_complete = is_whole(more.children)
+        if is_complete and not _asks(more) and not _asks(_neighbour(text, 2)):
+            yield from _prose("answer", heading, more)
+
+
+def _asks(block: nodes.Node | None) -> bool:
+    return block is not None and block.astext().startswith("Predict.")
 
 
 def _outputs(

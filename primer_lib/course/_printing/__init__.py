@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from tqdm import tqdm
 
-from primer_lib.course._printing._binding import Binding
+from primer_lib.course._printing._binding import Binding, Part
 from primer_lib.course._printing._folder import Folder
 from primer_lib.course._printing._press import open_press
 
@@ -28,10 +28,12 @@ def print_site(
             pages = [known[number] for number in chapters]
         binding = Binding()
         for page in tqdm(pages, "Printing", unit="page"):
-            press.open(page)
-            yield f"{page.stem}.pdf", press.print_alone()
+            titles = press.open(page)
+            part = Part(page, titles, press.print_alone())
+            yield f"{page.stem}.pdf", part.alone()
             if not chapters:
-                binding.add(page, press.print_for_book(binding.length + 1))
+                printed = press.print_for_book(binding.length + 1)
+                binding.add(page, titles, printed)
         if not chapters:
             front = press.print_front(binding.contents())
             yield WHOLE_BOOK, binding.bound(front, press.title)

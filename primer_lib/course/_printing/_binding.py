@@ -1,8 +1,6 @@
 """Join the printed pages into one book, with contents, bookmarks and links."""
 
 import io
-from collections.abc import Iterator
-from dataclasses import dataclass
 from html import escape
 from typing import Any
 from urllib.parse import unquote
@@ -16,24 +14,29 @@ from primer_lib.course._printing._press import WITHIN, SitePage
 Place = tuple[int, float | None]  # a sheet of the book from 0, and a height
 
 
-@dataclass(frozen=True)
 class Part:
     """One page of the site in print, which starts on the sheet `start`."""
 
-    page: SitePage
-    printed: PdfReader
-    start: int
+    def __init__(
+        self, page: SitePage, titles: dict[str, str], pdf: bytes, start: int = 0
+    ) -> None:
+        self.page, self.start = page, start
+        self.printed = PdfReader(io.BytesIO(pdf))
+        self.places: dict[str, Place] = {
+            anchor.lstrip("/"): (
+                start + (self.printed.get_destination_page_number(spot) or 0),
+                float(spot.top or 0),
+            )
+            for anchor, spot in self.printed.named_destinations.items()
+        }
+        self.sections = [(titles[x], self.places[x]) for x in titles]
 
-    def place(self, destination: Any) -> Place:
-        sheet = self.printed.get_destination_page_number(destination) or 0
-        return self.start + sheet, float(destination.top)
-
-    def sections(self) -> Iterator[tuple[str, Place]]:
-        """Yield the headings that are directly under the title."""
-        for entry in self.printed.outline:
-            for heading in entry if isinstance(entry, list) else []:
-                if not isinstance(heading, list):
-                    yield str(heading.title), self.place(heading)
+    def alone(self) -> bytes:
+        """Return it as a file of its own, with a bookmark for each section."""
+        writer = PdfWriter(clone_from=self.printed)
+        for title, place in self.sections:
+            _add_bookmark(writer, title, place)
+        return _content(writer)
 
 
 class Binding:
@@ -42,16 +45,13 @@ class Binding:
         self.length = 0
         self.places: dict[str, Place] = {}  # by address within the site
 
-    def add(self, page: SitePage, printed: bytes) -> None:
-        part = Part(page, PdfReader(io.BytesIO(printed)), self.length)
+    def add(self, page: SitePage, titles: dict[str, str], pdf: bytes) -> None:
+        part = Part(page, titles, pdf, self.length)
         self.parts.append(part)
         self.length += len(part.printed.pages)
         name = unquote(page.name)
         self.places[name] = part.start, None
-        for anchor, destination in part.printed.named_destinations.items():
-            self.places[f"{name}#{anchor.lstrip('/')}"] = part.place(
-                destination
-            )
+        self.places |= {f"{name}#{x}": at for x, at in part.places.items()}
 
     def contents(self) -> str:
         """Return the lines of the table of contents, as HTML."""
@@ -63,7 +63,7 @@ class Binding:
             entries = [("page", part.page.title, (part.start, None))]
             for kind, title, place in [
                 *entries,
-                *(("section", *section) for section in part.sections()),
+                *(("section", *section) for section in part.sections),
             ]:
                 name = f"contents-{len(lines)}"
                 self.places[name] = place
@@ -92,9 +92,7 @@ class Binding:
         )
         book.add_metadata({"/Title": title})
         book.page_mode = "/UseOutlines"
-        file = io.BytesIO()
-        book.write(file)
-        return file.getvalue()
+        return _content(book)
 
     def _connect(
         self, link: Any, name: str, book: PdfWriter, offset: int
@@ -118,19 +116,30 @@ class Binding:
             link[NameObject("/Dest")] = ArrayObject([target, *view])
 
     def _bookmark(self, book: PdfWriter, offset: int) -> None:
-        def add(title: str, sheet: int, **options: Any) -> Any:
-            return book.add_outline_item(
-                title=title, page_number=sheet, **options
-            )
-
-        add("Contents", 1)
+        _add_bookmark(book, "Contents", (1, None))
         parents: dict[str, Any] = {"": None}
         for part in self.parts:
-            start, page = offset + part.start, part.page
+            start, page = (offset + part.start, None), part.page
             if page.part not in parents:
-                parents[page.part] = add(page.part, start)
-            parent = parents[page.part]
-            chapter = add(page.title, start, parent=parent, is_open=False)
-            for title, (sheet, height) in part.sections():
-                view = Fit.xyz(top=height)
-                add(title, offset + sheet, parent=chapter, fit=view)
+                parents[page.part] = _add_bookmark(book, page.part, start)
+            chapter = _add_bookmark(book, page.title, start, parents[page.part])
+            for title, (sheet, height) in part.sections:
+                _add_bookmark(book, title, (offset + sheet, height), chapter)
+
+
+def _add_bookmark(
+    writer: PdfWriter, title: str, place: Place, parent: Any = None
+) -> Any:
+    return writer.add_outline_item(
+        title=title,
+        page_number=place[0],
+        parent=parent,
+        fit=Fit.xyz(top=place[1]),
+        is_open=False,
+    )
+
+
+def _content(writer: PdfWriter) -> bytes:
+    file = io.BytesIO()
+    writer.write(file)
+    return file.getvalue()

@@ -39,6 +39,18 @@ SETTLE = """async () => {
   // Only laying the page out for paper asks for every font.
   dispatchEvent(new Event('beforeprint'));
   await Promise.allSettled([...document.fonts].map(font => font.load()));
+  // The browser's own bookmarks double a heading that starts a sheet.
+  const headings = [...document.querySelectorAll('article h2')].map((h2, n) => {
+    const text = h2.cloneNode(true);
+    text.querySelectorAll('.headerlink').forEach(link => link.remove());
+    return [h2.id ||= `heading-${n}`, text.textContent.trim()];
+  });
+  // A PDF records where an element is only if something links to it.
+  for (const { id } of document.querySelectorAll('article [id]')) {
+    const link = document.createElement('a');
+    document.body.append(Object.assign(link, { href: `#${id}`, hidden: true }));
+  }
+  return Object.fromEntries(headings);
 }"""
 # An address on this computer would be of no use to a reader, and is private.
 LINK_ALONE = """root => {
@@ -55,11 +67,6 @@ LINK_FOR_BOOK = """([root, within, first]) => {
   for (const link of document.querySelectorAll('article a[data-to]')) {
     const { to } = link.dataset;
     if (to.startsWith(root)) link.href = within + to.slice(root.length);
-  }
-  // A PDF records where an element is only if something links to it.
-  for (const { id } of document.querySelectorAll('article [id]')) {
-    const link = document.createElement('a');
-    document.body.append(Object.assign(link, { href: `#${id}`, hidden: true }));
   }
   const style = document.head.appendChild(document.createElement('style'));
   style.textContent = `@page :first { counter-set: page ${first} }`;
@@ -120,13 +127,14 @@ class Press:
         if not self.pages:
             raise ValueError(f"There is no ML Primer site at {root}")
 
-    def open(self, page: SitePage) -> None:
+    def open(self, page: SitePage) -> dict[str, str]:
+        """Return the titles of the page's sections, by their anchors."""
         self._visit(self.root + page.name)
-        self.tab.evaluate(SETTLE)
+        return self.tab.evaluate(SETTLE)
 
     def print_alone(self) -> bytes:
         self.tab.evaluate(LINK_ALONE, self.root)
-        return self._print()
+        return self._print(tagged=True)  # for screen readers
 
     def print_for_book(self, first_page: int) -> bytes:
         self.tab.evaluate(LINK_FOR_BOOK, [self.root, WITHIN, first_page])
@@ -148,9 +156,9 @@ class Press:
         if response and not response.ok:
             raise ValueError(f"{address} gives the error {response.status}.")
 
-    def _print(self) -> bytes:
+    def _print(self, tagged: bool = False) -> bytes:
         return self.tab.pdf(
-            format=self.paper, print_background=True, outline=True, tagged=True
+            format=self.paper, print_background=True, tagged=tagged
         )
 
 
