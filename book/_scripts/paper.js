@@ -70,9 +70,10 @@ function gatherAnswers(article) {
   ];
   return parts
     .filter(([, entries]) => entries.length)
-    .map(([name, entries]) =>
-      html("section", { class: "primer-answers" }, html("h2", {}, name), ...entries),
-    );
+    .map(([name, entries], index) => {
+      const heading = html("h2", { id: `primer-answers-${index}` }, name);
+      return html("section", { class: "primer-answers" }, heading, ...entries);
+    });
 }
 
 /**

@@ -106,7 +106,7 @@ def test_contents_bookmarks_and_page_numbers_agree(printed):
         label = book.page_labels[sheets[title]]
         assert title in text
         assert f"{title} {label}" in contents
-        assert re.search(rf"4\. The perceptron {label}\b", text)
+        assert re.match(rf"{label} ?4\. The perceptron", text)  # the footer
 
 
 def test_a_link_jumps_within_the_book_and_names_no_local_file(printed):
@@ -131,7 +131,8 @@ def test_a_chapter_can_be_handed_out_without_its_last_sheets(printed):
     chapter = PdfReader(printed / "04-perceptron.pdf")
     first = dict(bookmarks(chapter, chapter.outline))["Answers to the quizzes"]
     texts = [page.extract_text() for page in chapter.pages]
-    assert texts[first].startswith("Answers to the quizzes")
+    _footer, top, *_ = texts[first].splitlines()
+    assert top == "Answers to the quizzes"
     for spoiler in ("Solution to", "Hint 1", "Not this one"):
         assert spoiler not in "".join(texts[:first])
         assert spoiler in "".join(texts[first:])

@@ -33,7 +33,7 @@ class Part:
 
     def alone(self) -> bytes:
         """Return it as a file of its own, with a bookmark for each section."""
-        writer = PdfWriter(clone_from=self.printed)
+        writer = PdfWriter(self.printed, incremental=True)
         for title, place in self.sections:
             _add_bookmark(writer, title, place)
         return _content(writer)
