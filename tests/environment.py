@@ -1,6 +1,7 @@
 """A new virtual environment, which knows nothing of the checkout."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -23,3 +24,8 @@ class Environment:
         )
         assert (result.returncode != 0) == fails, result.stdout
         return result.stdout
+
+    def packages(self):
+        """Return the version of each package, by its name."""
+        listed = self.run("pip", "freeze", "--quiet").lower()
+        return dict(re.findall(r"(?m)^(\S+)==(\S+)", listed))

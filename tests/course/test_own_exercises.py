@@ -1,9 +1,11 @@
 """A teacher's own exercises are set, checked and marked like the book's."""
 
 import json
+import re
 
 import pytest
-from submissions import mark, notebook
+from book_pages import ROOT
+from submissions import hand_in, mark, notebook, rows_of
 
 from primer_lib.course import Exercise, _exercise, add_exercises, check
 from primer_lib.course._commands import main
@@ -167,3 +169,19 @@ def test_a_fault_in_the_file_is_named(old, new, message, file):
     with pytest.raises(SystemExit, match=message):
         main(["notebooks", str(file.parent / "out"), "--exercises", str(file)])
     assert not (file.parent / "out").exists()
+
+
+def test_the_teachers_guide_is_right(tmp_path, monkeypatch):
+    guide = (ROOT / "docs/instructors.md").read_text("utf8")
+    part = guide.partition("\n## Exercises of your own")[2]
+    file, commands, test, *_ = re.findall(r"(?s)```\w+\n(.*?)```", part)
+    answer = "def mean_miss(y, p):\n    return sum(abs(y - p)) / len(y)\n"
+    monkeypatch.chdir(tmp_path)
+    hand_in(tmp_path, {"week1.py": file, "handed-in/a.ipynb": notebook(answer)})
+    for command in commands.splitlines():
+        main(command.split()[1:])
+    assert "np.abs" not in (tmp_path / "week-1/week1.ipynb").read_text("utf8")
+    assert rows_of("marks.csv")["a.ipynb"]["mean_miss"] == "1"
+    exec(answer + test, {})
+    with pytest.raises(AssertionError):
+        exec(answer.replace("abs", "") + test, {})

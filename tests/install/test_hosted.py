@@ -4,7 +4,6 @@ That is a kernel with none of the course installed. The first cell installs it
 from the site, with every package at its floor, and with no PyTorch.
 """
 
-import json
 import os
 import re
 import tomllib
@@ -46,7 +45,9 @@ def printed(notebook):
 def service(tmp_path_factory):
     folder = tmp_path_factory.mktemp("service")
     floors = folder / "floors.txt"
-    floors.write_text("".join(f"{x}=={y}.*\n" for x, y in FLOORS.items()))
+    pins = [f"{package}=={floor}.*" for package, floor in FLOORS.items()]
+    # ipywidgets 7 needs Jupyter Notebook, and from 7 that holds JupyterLab.
+    floors.write_text("\n".join([*pins, "notebook<7"]))
     settings = {"PIP_CONSTRAINT": str(floors), "OMP_NUM_THREADS": "1"}
     environment = Environment(folder, **settings)
     environment.run("pip", "install", "ipykernel")
@@ -103,17 +104,10 @@ def runs(first_run, run, exported):
 
 def test_the_first_cell_installs_the_light_extra(first_run, service):
     assert "Installed." in printed(first_run)
-    listed = json.loads(service.run("python", "-c", LIST_PACKAGES))
+    listed = service.packages()
     assert not {"torch", "jupyterlab"} & listed.keys()
     for package, floor in FLOORS.items():
         assert f"{listed[package]}.".startswith(f"{floor}."), package
-
-
-LIST_PACKAGES = """
-import json
-from importlib.metadata import distributions
-print(json.dumps({x.name.lower(): x.version for x in distributions()}))
-"""
 
 
 @each(RUNNING)

@@ -26,6 +26,8 @@ def test_one_week(published, tmp_path):
     )
     lecturer = Environment(tmp_path)
     lecturer.run(*install)
+    assert "numpy" in lecturer.packages()
+    assert not {"torch", "jupyterlab"} & lecturer.packages().keys()
 
     with sync_playwright() as playwright:
         program = shutil.which("chromium")
