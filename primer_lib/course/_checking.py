@@ -123,7 +123,8 @@ def judge(
                 f"Not yet. The results are right, but the function {fault}"
             )
             return Verdict("wrong", message + first_print)
-    message = f"Correct on all {len(trials)} inputs."
+    inputs = f"all {len(trials)} inputs" if len(trials) > 1 else "the one input"
+    message = f"Correct on {inputs}."
     return Verdict("correct", message + first_print)
 
 

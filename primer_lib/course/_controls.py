@@ -60,12 +60,14 @@ class Steps(Control):
 
 
 def still_positions(controls: Iterable[Control]) -> list[tuple[int, ...]]:
-    """Return two positions that stand for a figure where it cannot move.
+    """Return the positions that stand for a figure where it cannot move.
 
-    The text after a figure is about where it ends, so the second is as far
+    The text after a figure is about where it ends, so the last is as far
     as the controls go. A figure of steps may start empty, so its first is
-    part of the way.
+    part of the way. Between them go any options of a lone, short `Choice`,
+    which the text compares.
     """
+    controls = list(controls)
     first, second = [], []
     for control in controls:
         last = len(control.values) - 1
@@ -73,7 +75,11 @@ def still_positions(controls: Iterable[Control]) -> list[tuple[int, ...]]:
         is_nearer_start = is_stepped or 2 * control.start <= last
         second.append(last if is_nearer_start else 0)
         first.append(max(1, last // 3) if is_stepped else control.start)
-    return list(dict.fromkeys([tuple(first), tuple(second)]))
+    between = []
+    match controls:
+        case [Choice(values=values)] if len(values) <= MOST_STILLS:
+            between = [(x,) for x in range(len(values)) if [x] != second]
+    return list(dict.fromkeys([tuple(first), *between, tuple(second)]))
 
 
 def caption_at(controls: Iterable[Control], position: Iterable[int]) -> str:
@@ -81,5 +87,6 @@ def caption_at(controls: Iterable[Control], position: Iterable[int]) -> str:
     return "; ".join(f"{x.label}: {x.captions[at]}" for x, at in pairs)
 
 
+MOST_STILLS = 4
 # How long the play button rests on each step.
 PLAY_MILLISECONDS = 700

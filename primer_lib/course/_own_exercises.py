@@ -4,6 +4,7 @@ import ast
 import inspect
 import keyword
 import os
+import re
 import runpy
 import textwrap
 import traceback
@@ -14,6 +15,8 @@ from primer_lib.course._attempts import attempt
 from primer_lib.course._exercise import Exercise, added, all_exercises, clash
 
 SHEET_COLUMNS = {"file", "total", "notes"}
+# What Python makes of \alpha, \beta, \frac, \vec, \rho and \theta.
+LOST_BACKSLASH = re.compile(r"[\a\x08\f\v]|\r(?!\n)|[^\n\t]\t[a-z]")
 
 
 def add_exercises(source: str | os.PathLike | Iterable[Exercise]) -> None:
@@ -50,6 +53,15 @@ def read_exercises(path: Path) -> list[Exercise]:
     if not isinstance(listed, list | tuple) or not listed:
         raise ValueError(f"{path} must define a list named EXERCISES.")
     return _sound(listed)
+
+
+def say_which_are_not_random(exercises: Iterable[Exercise]) -> None:
+    for exercise in exercises:
+        if exercise.random_case is None:
+            print(
+                f"{exercise.name} has no random_case, so it is marked only on "
+                "the cases whose results its sheet gives."
+            )
 
 
 def stub_of(exercise: Exercise) -> str:
@@ -94,6 +106,8 @@ def _fault(exercise: Exercise) -> str | None:
         return "has the name of a column of the sheet of marks"
     if not exercise.cases:
         return "needs at least one case"
+    if LOST_BACKSLASH.search(exercise.statement):
+        return 'has a statement that lost a backslash. Write it as r"..."'
     try:
         drawn = exercise.random_cases(0)
     except Exception as error:
@@ -112,6 +126,23 @@ def _fault(exercise: Exercise) -> str | None:
         again = attempt(exercise.solution, case)
         if not tried.matches(again, exercise.rtol, exercise.atol):
             return "has a solution that does not agree with itself on a case"
+    return _fault_of_a_mistake(exercise)
+
+
+def _fault_of_a_mistake(exercise: Exercise) -> str | None:
+    right = [attempt(exercise.solution, case) for case in exercise.cases]
+    for description, function in exercise.mistakes.items():
+        tried = [attempt(function, case) for case in exercise.cases]
+        for error in filter(None, (x.error for x in tried)):
+            if error.kind in {"AttributeError", "NameError"}:
+                return (
+                    f"has a slip in the mistake {description!r}: {error.text}"
+                )
+        if all(
+            x.matches(y, exercise.rtol, exercise.atol)
+            for x, y in zip(tried, right, strict=True)
+        ):
+            return f"has no case on which the mistake {description!r} is wrong"
     return None
 
 

@@ -13,6 +13,8 @@ from submissions import answered, hand_in, mark, notebook
 
 from primer_lib.course._commands import main
 from primer_lib.course._export import Contents, problem_sheet
+from primer_lib.course._marking import choose_tasks, names_in, read_submissions
+from primer_lib.course._marking._batch import _unmarked_work
 
 RELEASED = Path(__file__).parents[1] / "released/f8baa85/notebooks.zip"
 CHAPTER_1 = ["fit_line", "residuals", "expected_weights"]
@@ -86,6 +88,29 @@ EARN_THE_MARK = {
         "from collections import namedtuple\nLine = namedtuple('Line', 'w b')",
         RIGHT.replace("return w, y", "return Line(w, y").rstrip() + ")",
     ),
+    "built-in name reused": notebook(
+        RIGHT.replace("np.mean(x)", "sum(x) / len(x)") + CHECK + "\nlen = 3",
+        "sum = 18 + 15",
+    ),
+    "result under its name": notebook(
+        RIGHT + CHECK, "fit_line = fit_line(np.arange(3), np.arange(3))"
+    ),
+    "wrapped, then checked": notebook(
+        RIGHT.replace("return w,", "return -w,"),
+        "old = fit_line\n"
+        "fit_line = (lambda f: lambda *a: f(*a) * np.array([-1, 1]))(old)\n"
+        + CHECK,
+    ),
+    "displays": notebook(RIGHT.replace("    p =", "    display(x); p =")),
+    "a wrong one tried too": notebook(
+        RIGHT + CHECK,
+        WRONG.replace("fit_line", "other") + 'check("fit_line", other)',
+    ),
+    "mended under a new name": notebook(
+        WRONG + CHECK,
+        RIGHT.replace("fit_line", "other") + 'check("fit_line", other)',
+    ),
+    "emptied later": notebook(RIGHT, "def fit_line(x, y):\n    pass"),
     "marked as UTF-8": b"\xef\xbb\xbf" + notebook(RIGHT).encode(),
     "UTF-16": notebook(RIGHT).encode("utf-16"),
     "from the site": from_site(fit_line=RIGHT, residuals="def residuals(:"),
@@ -136,6 +161,15 @@ MISHAPS = {
     ),
 }
 BAD_FILES = {
+    "work.zip": (b"PK", "must be unpacked"),
+    "camel.ipynb": (
+        notebook(RIGHT.replace("fit_line", "fitLine2")),
+        "may have fit_line in fitLine2",
+    ),
+    "text.ipynb": (
+        notebook(RIGHT).replace('"code"', '"markdown"'),
+        "may have fit_line in a text cell",
+    ),
     "cut.ipynb": (notebook(RIGHT)[:60], "damaged or cut short"),
     "empty.ipynb": ("", "damaged or cut short"),
     "list.ipynb": ("[1, 2]", "neither a notebook"),
@@ -290,3 +324,20 @@ def test_what_cannot_work_is_refused(arguments, message, tmp_path, monkeypatch):
         main(["mark", *arguments])
     assert sorted(os.listdir()) == ["empty", "in", "old.csv"]
     assert Path("old.csv").read_text() == "mine"
+
+
+def test_the_main_path_is_set_and_marked_alone(tmp_path):
+    main(["notebooks", str(tmp_path), "--chapters", "1", "--main-path"])
+    (sheet,) = tmp_path.iterdir()
+    text = sheet.read_text("utf8")
+    assert [name for name in CHAPTER_1 if f"def {name}" in text] == ["fit_line"]
+    (row,) = mark(tmp_path, {"a.ipynb": text}, "--main-path").values()
+    assert list(row)[:3] == ["file", "fit_line", "total"]
+
+
+def test_no_chapter_as_it_is_handed_out_looks_like_unmarked_work(tmp_path):
+    main(["notebooks", str(tmp_path)])
+    for submission in read_submissions(tmp_path):
+        if names_in([submission]):
+            for task in choose_tasks([submission], None, [], deeper=True):
+                assert _unmarked_work(submission, task) == []

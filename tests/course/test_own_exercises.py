@@ -109,7 +109,10 @@ def test_marking_draws_cases_that_the_sheet_does_not_give(sheet, file, capsys):
 def test_marking_says_when_the_teachers_file_was_forgotten(sheet, file, capsys):
     files = {"a.ipynb": sheet, "b.ipynb": notebook('check("fit_line", f)')}
     mark(file.parent, files)
-    assert "Not marked: half, summary" in capsys.readouterr().out
+    assert (
+        "Not marked: half, in a.ipynb. If it is yours"
+        in capsys.readouterr().out
+    )
 
 
 def test_a_verdict_is_true_only_when_correct(file):
@@ -185,3 +188,27 @@ def test_the_teachers_guide_is_right(tmp_path, monkeypatch):
     exec(answer + test, {})
     with pytest.raises(AssertionError):
         exec(answer.replace("abs", "") + test, {})
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"statement": "Find $\theta$."}, "lost a backslash"),
+        ({"statement": "Find $\frac12$."}, "lost a backslash"),
+        ({"mistakes": {"Oh.": lambda x: x.stdd()}}, "slip in the mistake"),
+        ({"mistakes": {"Oh.": lambda x: x * x}}, "no case on which"),
+    ],
+)
+def test_a_slip_that_would_reach_the_students_is_refused(fields, message):
+    with pytest.raises(ValueError, match=message):
+        add_exercises([Exercise("twice", lambda x: 2 * x, [(2,)], **fields)])
+
+
+def test_a_chapter_beside_ones_own_sheet_has_no_solutions(file, capsys):
+    folder = file.parent / "out"
+    main(["notebooks", str(folder), "--exercises", str(file), "--chapters=8"])
+    names = sorted(path.name for path in folder.iterdir())
+    assert names == ["08-cross-validation-exercises.ipynb", "week.ipynb"]
+    said = capsys.readouterr().out
+    assert "half has no random_case" in said
+    assert "Without --site" in said

@@ -1,7 +1,7 @@
 """Choose a chapter's slides from its page, so that there is no second text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from docutils import nodes
@@ -21,6 +21,7 @@ from .folds import details
 SLIDE, LEAD_IN = 70, 45
 TALLEST_TABLE = 7  # rows
 FOR_HOME = {"exercise", "hint", "solution"}
+NOT_TAUGHT = ("Exercises", "Going deeper", "Where this comes from")
 SHOWN = re.compile(r'\s*<\w+ class="primer-(explore|panels|playground|quiz)"')
 
 
@@ -43,7 +44,17 @@ def slides_of(chapter: nodes.section) -> Iterator[Slide]:
             yield from _prose("aims", block[0], block[1])
         else:
             break
-    yield from _section(chapter)
+    slides = list(_section(chapter))
+    shown = {
+        term for x in slides if x.kind != "term" for term in _terms(x.body)
+    }
+    yield from (x for x in slides if x.kind != "term" or _terms(x.body) - shown)
+
+
+def _terms(parts: Iterable[nodes.Node]) -> set[str]:
+    """Return the anchors of the terms that are defined here."""
+    bold = (x for part in parts for x in part.findall(nodes.strong))
+    return {anchor for term in bold for anchor in term["ids"]}
 
 
 def _section(section: nodes.section) -> Iterator[Slide]:
@@ -52,7 +63,7 @@ def _section(section: nodes.section) -> Iterator[Slide]:
     awaited = None
     for block in section.children[1:]:
         if isinstance(block, nodes.section):
-            yield from _section(block)
+            yield from list(_section(block)) or _gist(block)
         elif not isinstance(block, nodes.Element) or FOR_HOME & _classes(block):
             continue
         elif isinstance(block, nodes.paragraph):
@@ -62,6 +73,8 @@ def _section(section: nodes.section) -> Iterator[Slide]:
             elif awaited == "answer":
                 yield from _answer(heading, block)
                 awaited = None
+            elif not awaited:
+                yield from _definitions(heading, block)
         elif block.get("nb_element") == "cell_code":
             shown = list(_outputs(heading, block, awaited == "result"))
             yield from shown
@@ -88,6 +101,26 @@ def _prose(
         parts.pop()  # it leads into a formula or a list
     for run in in_even_runs(parts, SLIDE):
         yield Slide(kind, heading, as_paragraph(run))
+
+
+def _gist(section: nodes.section) -> Iterator[Slide]:
+    """Yield the first paragraph of a main section that has no other slide."""
+    title, *blocks = section.children
+    is_main = isinstance(section.parent.parent, nodes.document)
+    is_main &= not title.astext().startswith(NOT_TAUGHT)
+    for block in blocks if is_main else []:
+        if isinstance(block, nodes.paragraph):
+            yield from _prose("setting", section[0], block)
+            return
+
+
+def _definitions(
+    heading: nodes.Element, text: nodes.paragraph
+) -> Iterator[Slide]:
+    parts = [x for x in sentences(text) if is_whole(x) and not goes_on(x)]
+    for run in in_even_runs(parts, SLIDE):
+        if _terms(body := as_paragraph(run)):
+            yield Slide("term", heading, body)
 
 
 def _prediction(

@@ -14,6 +14,15 @@ def add_chapters(parser: ArgumentParser, purpose: str) -> None:
     )
 
 
+def add_main_path(parser: ArgumentParser, purpose: str) -> None:
+    parser.add_argument(
+        "--main-path",
+        dest="deeper",
+        action="store_false",
+        help=f"{purpose} without the exercises of the Going deeper sections",
+    )
+
+
 def chapter_numbers(text: str) -> list[int]:
     """Turn "1-3,7" into [1, 2, 3, 7]."""
     numbers: set[int] = set()

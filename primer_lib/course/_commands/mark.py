@@ -8,8 +8,17 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from primer_lib._extras import require_extra
-from primer_lib.course._commands._arguments import add_chapters, positive, whole
-from primer_lib.course._own_exercises import read_exercises
+from primer_lib.course._commands._arguments import (
+    add_chapters,
+    add_main_path,
+    positive,
+    whole,
+)
+from primer_lib.course._exercise import all_exercises
+from primer_lib.course._own_exercises import (
+    read_exercises,
+    say_which_are_not_random,
+)
 
 SUMMARY = "mark a folder of submitted work. This runs the students' code"
 NEEDED = ("cloudpickle", "IPython", "mdit_py_plugins", "psutil", "yaml")
@@ -31,6 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "and neither may exist yet (default: %(default)s)",
     )
     add_chapters(parser, "mark")
+    add_main_path(parser, "mark")
     parser.add_argument(
         "--exercises",
         type=Path,
@@ -67,24 +77,24 @@ def run(options: Namespace) -> None:
     report = _marking.Report(options.output)
     own = read_exercises(options.exercises) if options.exercises else []
     submissions = _marking.read_submissions(options.folder)
-    tasks = _marking.choose_tasks(submissions, options.chapters, own)
+    tasks = _marking.choose_tasks(
+        submissions, options.chapters, own, options.deeper
+    )
     seed = secrets.randbelow(10**9) if options.seed is None else options.seed
     limits = _marking.Limits(options.seconds, options.megabytes)
 
     print("This runs the students' code, and is no sandbox.", file=sys.stderr)
-    for exercise in own:
-        if exercise.random_case is None:
-            print(
-                f"{exercise.name} has no random_case, so it is marked only on "
-                "the cases whose results its sheet gives."
-            )
+    say_which_are_not_random(own)
     marked = _marking.mark_all(submissions, tasks, seed, limits, options.jobs)
     report.write(marked, [task.name for task in tasks], seed)
-    if left := _marking.names_in(submissions) - {x.name for x in tasks}:
-        print(
-            f"Not marked: {', '.join(sorted(left))}. To mark exercises of "
-            "your own, give their file with --exercises."
-        )
+    for name in sorted(
+        _marking.names_in(submissions) - {x.name for x in tasks}
+    ):
+        files = [x.name for x in submissions if name in _marking.names_in([x])]
+        others = f" and {len(files) - 1} more" * (len(files) > 1)
+        advice = " If it is yours, give its file with --exercises."
+        advice *= name not in all_exercises()
+        print(f"Not marked: {name}, in {files[0]}{others}.{advice}")
     for each in marked:
         for note in each.notes:
             print(f"{each.name}: {note}")

@@ -5,9 +5,12 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from primer_lib._extras import require_extra
-from primer_lib.course._commands._arguments import add_chapters
+from primer_lib.course._commands._arguments import add_chapters, add_main_path
 from primer_lib.course._files import write_whole
-from primer_lib.course._own_exercises import read_exercises
+from primer_lib.course._own_exercises import (
+    read_exercises,
+    say_which_are_not_random,
+)
 
 SUMMARY = "write the chapters, or problem sheets, as Jupyter notebooks"
 
@@ -28,12 +31,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="write each chapter's problem sheet, which has no solutions",
     )
+    add_main_path(parser, "write problem sheets")
     parser.add_argument(
         "--exercises",
         type=Path,
         metavar="FILE",
         help="write a sheet of your own exercises, without their solutions. "
-        "No chapter is written then, unless you give --chapters",
+        "With --chapters, write their problem sheets too",
     )
     parser.add_argument(
         "--site",
@@ -68,18 +72,25 @@ def _notebooks(options: Namespace) -> dict[str, str]:
     pages = [] if options.exercises else list(contents.pages.values())
     if options.chapters:
         pages = contents.chapters(options.chapters)
+    as_sheets = (
+        options.exercises_only or options.exercises or not options.deeper
+    )
+    is_for_others = as_sheets or not options.solutions
+    if is_for_others and not (contents.site or contents.repository):
+        print("Without --site, students must install the package themselves.")
     notebooks = {}
     for page in pages:
-        if not options.exercises_only:
+        if not as_sheets:
             notebooks[page.notebook_name] = _export.chapter_notebook(
                 page, contents, pages, options.solutions
             )
-        elif sheet := _export.problem_sheet(page, contents):
+        elif sheet := _export.problem_sheet(page, contents, options.deeper):
             notebooks[f"{page.stem}-exercises.ipynb"] = sheet
         elif options.chapters:
             print(f"Chapter {page.number} sets no exercises.")
     if path := options.exercises:
         exercises = read_exercises(path)
+        say_which_are_not_random(exercises)
         sheet = _export.own_sheet(path.stem, exercises, contents)
         notebooks[f"{path.stem}.ipynb"] = sheet
     return notebooks

@@ -27,16 +27,19 @@ DEEPER = "Going deeper"
 EXPLAINS = re.compile(r"[a-z]|Here\b")
 
 
-def problem_sheet(page: Page, contents: Contents) -> str | None:
+def problem_sheet(
+    page: Page, contents: Contents, deeper: bool = True
+) -> str | None:
     """Return the text of the sheet, or None if the page sets no exercise."""
-    if not (parts := list(_exercise_parts(page))):
+    parts = [x for x in _exercise_parts(page) if deeper or not is_deeper(x)]
+    if not parts:
         return None
     inline = Inline(page, contents, quoted_at=ANCHOR)
     markdown = Markdown(inline, solutions=False)
-    main = [node for node in parts if not _is_deeper(node)]
+    main = [node for node in parts if not is_deeper(node)]
     cells = list(cells_of(main, markdown))
-    if deeper := [node for node in parts if _is_deeper(node)]:
-        cells += [text_cell(f"## {DEEPER}"), *cells_of(deeper, markdown)]
+    if rest := [node for node in parts if is_deeper(node)]:
+        cells += [text_cell(f"## {DEEPER}"), *cells_of(rest, markdown)]
 
     number = "" if page.number is None else f"{page.number}. "
     opening = [f"# {number}{inline.title(page)}: exercises", HOW_TO_ANSWER]
@@ -69,7 +72,8 @@ def _is_hint(node: Node) -> bool:
     return "hint" in (kind_of(node), *classes_of(node))
 
 
-def _is_deeper(node: Node | None) -> bool:
+def is_deeper(node: Node | None) -> bool:
+    """Whether a block is in a section that is off the main path."""
     while node and not (node.type == "heading" and node.tag == "h2"):
         node = node.previous_sibling
     return node is not None and node[0].content.startswith(DEEPER)

@@ -13,6 +13,9 @@ from dataclasses import dataclass
 from primer_lib.course._marking._statements import Statement, statements_of
 from primer_lib.course._marking._tasks import Task
 
+BUILT_IN = {*vars(builtins)}
+MOST_ANSWERS = 3  # to one exercise
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -22,32 +25,55 @@ class Answer:
     statements: list[Statement]
 
 
-def find_answer(
+def find_answers(
     cells: Sequence[str], task: Task
-) -> Answer | SyntaxError | None:
-    """Return the answer, or the error in its cell, or None if there is none."""
+) -> list[Answer] | SyntaxError:
+    """Return the answers, or else the error in the cell that should hold one.
+
+    A student may check a second function, to mend the first or to see a wrong
+    one fail. Which was meant cannot be known, so each is an answer.
+    """
     statements = _readable([task.imports, *cells])
     stub = {ast.dump(each.node) for each in _readable([task.stub])}
-
-    def definitions(name: str) -> list[Statement]:
-        return [x for x in statements if name in x.binds and not x.is_import]
-
-    # The last version counts, but an untouched stub hides no real answer.
-    written = (
-        (name, each)
-        for name in [*_checked_names(statements, task.name), task.function]
-        for each in reversed(definitions(name))
-        if ast.dump(each.node) not in stub
-    )
-    name, last = next(written, (task.function, None))
-    if last is None:
-        if error := _error_in_cell_of(cells, name, task.name):
+    checked = [x for each in statements for x in _checked_in(each, task.name)]
+    names = dict.fromkeys([task.function, *reversed(checked)])
+    versions = {name: _versions(name, statements, task.name) for name in names}
+    # The last version counts, but a stub hides no real answer.
+    last = {
+        name: each
+        for name in names
+        for each in versions[name]
+        if ast.dump(each.node) not in stub and not _is_empty(each.node)
+    }
+    if not last:
+        if error := _error_in_cell_of(cells, task.function, task.name):
             return error
-        if not definitions(name):
-            return None
-        last = definitions(name)[-1]
-    answer = Answer(name, _needed_by(last, statements))
-    return _broken_helper(cells, answer) or answer
+        if not versions[task.function]:
+            return []
+        last = {task.function: versions[task.function][-1]}
+    answers = [
+        Answer(name, _needed_by(each, statements))
+        for name, each in list(last.items())[:MOST_ANSWERS]
+    ]
+    errors = [_broken_helper(cells, answer) for answer in answers]
+    sound = [x for x, error in zip(answers, errors, strict=True) if not error]
+    return sound or next(filter(None, errors), None) or []
+
+
+def lookalikes(cells: Sequence[str], task: Task) -> list[str]:
+    """Return the student's other functions whose names hold the exercise's."""
+
+    def plain(name: str) -> str:
+        return name.replace("_", "").lower()
+
+    return sorted(
+        {
+            name
+            for each in _readable(cells)
+            for name in each.binds - task.chapters_names - {task.function}
+            if each.is_definition and plain(task.function) in plain(name)
+        }
+    )
 
 
 def _readable(cells: Sequence[str]) -> list[Statement]:
@@ -55,18 +81,50 @@ def _readable(cells: Sequence[str]) -> list[Statement]:
     return [x for cell in parsed if isinstance(cell, tuple) for x in cell]
 
 
-def _checked_names(statements: list[Statement], exercise: str) -> Iterator[str]:
-    """Yield what the student passes to `check`, the latest first."""
-    for statement in reversed(statements):
-        if "check" not in statement.reads:
-            continue
-        for node in ast.walk(statement.node):
-            match node:
-                case ast.Call(
-                    func=ast.Name(id="check"),
-                    args=[ast.Constant(value=checked), ast.Name(id=name)],
-                ) if checked == exercise:
-                    yield name
+def _checked_in(statement: Statement, exercise: str) -> Iterator[str]:
+    """Yield the names that the statement passes to `check`."""
+    for node in ast.walk(statement.node) if "check" in statement.reads else []:
+        match node:
+            case ast.Call(
+                func=ast.Name(id="check"),
+                args=[ast.Constant(value=checked), ast.Name(id=name)],
+            ) if checked == exercise:
+                yield name
+
+
+def _versions(
+    name: str, statements: list[Statement], exercise: str
+) -> list[Statement]:
+    """Return the statements that put a function under this name.
+
+    Once it is defined, students reuse its name for a result. So an assignment
+    after that counts only if it is a lambda, or if it is checked.
+    """
+    versions: list[Statement] = []
+    unchecked: list[Statement] = []
+    for each in statements:
+        if name in each.binds and not each.is_import:
+            is_lambda = isinstance(getattr(each.node, "value", 0), ast.Lambda)
+            if each.is_definition or is_lambda or _is_blank(versions):
+                versions, unchecked = [*versions, each], []
+            else:
+                unchecked.append(each)
+        if name in _checked_in(each, exercise):
+            versions, unchecked = versions + unchecked, []
+    return versions
+
+
+def _is_blank(versions: list[Statement]) -> bool:
+    return all(_is_empty(each.node) for each in versions)
+
+
+def _is_empty(node: ast.stmt) -> bool:
+    """Whether it is a function of only a docstring, `...` or `pass`."""
+    return isinstance(node, ast.FunctionDef) and all(
+        isinstance(line, ast.Pass)
+        or (isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant))
+        for line in node.body
+    )
 
 
 def _needed_by(
@@ -74,8 +132,9 @@ def _needed_by(
 ) -> list[Statement]:
     """Return the answer, and all that gives the names in it their values."""
     place = {statement: i for i, statement in enumerate(statements)}
-    # The student checks the answer when its whole cell has run.
-    end = 1 + max(i for x, i in place.items() if x.cell is answer.cell)
+    # The student tries the answer at its `check`, or at the end of its cell.
+    rest = [x for x in statements[place[answer] :] if x.cell is answer.cell]
+    end = 1 + place[next((x for x in rest if "check" in x.reads), rest[-1])]
     needed = {answer, *(x for x in statements[:end] if "*" in x.binds)}
     pending = [answer]
     while pending:
@@ -89,7 +148,7 @@ def _needed_by(
         ]
         for name, moment in moments:
             found = _setting(name, statements[:moment])
-            if not found:  # the cells were run in another order
+            if not found and name not in BUILT_IN:  # run in another order
                 found = _setting(name, statements)
                 place |= {each: -1 for each in found if each.is_import}
             pending += set(found) - needed
@@ -116,7 +175,7 @@ def _setting(name: str, statements: list[Statement]) -> list[Statement]:
 def _broken_helper(cells: Sequence[str], answer: Answer) -> SyntaxError | None:
     """Return the error in a cell that should have defined a missing name."""
     known = {name for each in answer.statements for name in each.binds}
-    known |= {*vars(builtins)}
+    known |= BUILT_IN
     wanted = {name for each in answer.statements for name in each.reads}
     errors = (_error_in_cell_of(cells, name) for name in sorted(wanted - known))
     return next(filter(None, errors), None)

@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass, field
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from dataclasses import dataclass, field, replace
 from threading import Event
 from typing import Any
 
@@ -13,7 +13,7 @@ from primer_lib.course._advice import advice
 from primer_lib.course._attempts import Raised
 from primer_lib.course._checking import Verdict, cases_of, judge, mark
 from primer_lib.course._feedback import describe_error
-from primer_lib.course._marking._answers import Answer, find_answer
+from primer_lib.course._marking._answers import Answer, find_answers, lookalikes
 from primer_lib.course._marking._processes import Limits, Stopped, run_answers
 from primer_lib.course._marking._submissions import Submission, names_in
 from primer_lib.course._marking._tasks import Task
@@ -63,21 +63,58 @@ def mark_all(
                     for task, answer in answers
                 ]
                 future = pool.submit(run_answers, work, limits, abandon)
-                running[future] = result, [task for task, _ in answers]
+                running[future] = result, answers
             bar = tqdm(
                 as_completed(running), "Marking", len(running), unit="file"
             )
             for future in bar:
-                result, answered = running.pop(future)
-                for place, task in enumerate(answered):
-                    try:
-                        outcome = future.result()[place]
-                        _judge(task, cases[task.name], outcome, result)
-                    except Exception as error:  # the rest are still marked
-                        result.fail(task, UNREADABLE, repr(error))
+                _keep_the_best(*running.pop(future), future, cases)
         finally:
             abandon.set()  # after Ctrl+C, no student's process is left running
+    for submission, result in zip(submissions, marked, strict=True):
+        for task in tasks:
+            if not result.verdicts.get(task.name):
+                result.notes += _unmarked_work(submission, task)
     return marked
+
+
+def _keep_the_best(
+    result: Marked,
+    answers: list[tuple[Task, Answer]],
+    outcomes: Future,
+    cases: dict[str, list],
+) -> None:
+    """Give each exercise the verdict on a right answer, or on its first."""
+    best: dict[str, Marked] = {}
+    for place, (task, answer) in enumerate(answers):
+        tried = Marked(result.name)
+        try:
+            _judge(task, cases[task.name], outcomes.result()[place], tried)
+        except Exception as error:  # the rest are still marked
+            tried.fail(task, UNREADABLE, repr(error))
+        verdict = tried.verdicts[task.name]
+        if answer.function != task.function:
+            message = f"We marked {answer.function}.\n{verdict.message}"
+            tried.verdicts[task.name] = replace(verdict, message=message)
+        if verdict or task.name not in best:
+            best[task.name] = tried
+    for tried in best.values():
+        result.verdicts |= tried.verdicts
+        result.notes += tried.notes
+
+
+def _unmarked_work(submission: Submission, task: Task) -> list[str]:
+    """Point a teacher to what may be an answer, though `check` never saw it."""
+    cells = submission.cells_for(task.name)
+    found = find_answers(cells, task)
+    marked = [x.function for x in found] if isinstance(found, list) else []
+    places = [f"in {x}" for x in lookalikes(cells, task) if x not in marked]
+    if task.function in submission.functions_in_text:
+        places.append("in a text cell")
+    return [
+        f"The file may have {task.name} {place}, which was not marked."
+        for place in places
+    ]
 
 
 def _answers(
@@ -90,17 +127,17 @@ def _answers(
     set_in_it = names_in([submission])
     answers = []
     for task in tasks:
-        answer = find_answer(submission.cells_for(task.name), task)
-        if isinstance(answer, Answer):
-            answers.append((task, answer))
-        elif answer is None:
+        found = find_answers(submission.cells_for(task.name), task)
+        if isinstance(found, SyntaxError):
+            note = f"has a syntax error in line {found.lineno} of its cell."
+            error = f"{type(found).__name__}: {found.msg}"
+            line = f"    {(found.text or '').strip()}"
+            result.fail(task, note, error, line, *advice(found))
+        elif found:
+            answers += [(task, answer) for answer in found]
+        else:
             message = NO_ANSWER.format(task.function)
             result.verdicts[task.name] = Verdict("not attempted", message)
-        else:
-            note = f"has a syntax error in line {answer.lineno} of its cell."
-            error = f"{type(answer).__name__}: {answer.msg}"
-            line = f"    {(answer.text or '').strip()}"
-            result.fail(task, note, error, line, *advice(answer))
     if not answers and not set_in_it & {task.name for task in tasks}:
         others = f" It has {', '.join(sorted(set_in_it))}." * bool(set_in_it)
         result.notes.append(f"The file has none of these exercises.{others}")

@@ -9,6 +9,7 @@ from typing import Any
 
 CHECK = re.compile(r"""\bcheck\(\s*["'](\w+)["']""")
 MOST_MEGABYTES = 100
+NOT_WORK = "is neither a notebook (.ipynb) nor a file from Export my work"
 # What an archive or an operating system leaves among the files.
 LITTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
 
@@ -21,12 +22,14 @@ class Submission:
         name: Its path within the folder.
         cells: A notebook's code, without its solutions.
         editors: For work from the site, the code of each exercise.
+        functions_in_text: Those that a notebook's text cells define.
         fault: Why it cannot be read, if it cannot.
     """
 
     name: str
     cells: list[str] = field(default_factory=list)
     editors: dict[str, str] = field(default_factory=dict)
+    functions_in_text: frozenset[str] = frozenset()
     fault: str = ""
 
     def cells_for(self, exercise: str) -> list[str]:
@@ -76,9 +79,9 @@ def _read(path: Path, name: str) -> Submission:
             return Submission(name, fault=f"is damaged or cut short: {error}")
     except (AttributeError, LookupError, TypeError):
         pass
-    return Submission(
-        name, fault="is neither a notebook nor work from the site"
-    )
+    if path.suffix.lower() == ".zip":
+        return Submission(name, fault="is an archive, which must be unpacked")
+    return Submission(name, fault=NOT_WORK)
 
 
 def _understood(content: Any, name: str) -> Submission:
@@ -89,7 +92,14 @@ def _understood(content: Any, name: str) -> Submission:
             if cell["cell_type"] == "code"
             and "solution" not in cell.get("metadata", {}).get("tags", [])
         ]
-        return Submission(name, cells=cells)
+        texts = [
+            "".join(cell["source"])
+            for cell in content["cells"]
+            if cell["cell_type"] != "code"
+        ]
+        own = "\n".join(x for x in texts if not x.startswith("Solution to"))
+        in_text = frozenset(re.findall(r"(?m)^ *def (\w+)\(", own))
+        return Submission(name, cells=cells, functions_in_text=in_text)
     if content["version"] != 1:
         return Submission(name, fault="comes from a newer edition of the book")
     editors = {

@@ -1,5 +1,6 @@
 """Decide which exercises are marked, and say how each was set."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,6 +8,7 @@ from primer_lib._extras import require_extra
 from primer_lib.course._exercise import Exercise, all_exercises, find_exercise
 from primer_lib.course._export import Contents, Page
 from primer_lib.course._export._myst import tags_of
+from primer_lib.course._export._sheet import is_deeper
 from primer_lib.course._marking._submissions import CHECK, Submission, names_in
 from primer_lib.course._own_exercises import stub_of
 from primer_lib.course._stubs import read_stub
@@ -20,12 +22,14 @@ class Task:
         function: The name that an answer defines.
         stub: The code that they started from.
         imports: What stood above it.
+        chapters_names: The functions that its chapter defines.
     """
 
     exercise: Exercise
     function: str
     stub: str
     imports: str = "import numpy as np"
+    chapters_names: frozenset[str] = frozenset()
 
     @property
     def name(self) -> str:
@@ -36,6 +40,7 @@ def choose_tasks(
     submissions: Sequence[Submission],
     chapters: Sequence[int] | None,
     own: Sequence[Exercise],
+    deeper: bool,
 ) -> list[Task]:
     """Return the exercises of the chapters, and then the teacher's own.
 
@@ -58,7 +63,7 @@ def choose_tasks(
                 f"None of the files has an exercise of the book.{found} For "
                 "exercises of your own, give their file with --exercises."
             )
-    tasks = [task for page in pages for task in _tasks_of(page)]
+    tasks = [task for page in pages for task in _tasks_of(page, deeper)]
     tasks += [
         Task(exercise, exercise.name, stub_of(exercise)) for exercise in own
     ]
@@ -67,9 +72,12 @@ def choose_tasks(
     return tasks
 
 
-def _tasks_of(page: Page) -> list[Task]:
+def _tasks_of(page: Page, deeper: bool) -> list[Task]:
     tasks = []
+    names = frozenset(re.findall(r"\bdef (\w+)", page.path.read_text("utf8")))
     for cell in page.code_cells:
+        if is_deeper(cell) and not deeper:
+            continue
         if "needs-torch" in tags_of(cell):
             # Or every answer would fail, through no fault of the student's.
             require_extra("torch", f"Marking chapter {page.number}", "torch")
@@ -77,5 +85,6 @@ def _tasks_of(page: Page) -> list[Task]:
             stub = read_stub(cell.meta["text"])
             imports = f"import numpy as np\n{page.code_cells[0].meta['text']}"
             exercise = find_exercise(stub.name)
-            tasks.append(Task(exercise, stub.function, stub.code, imports))
+            task = Task(exercise, stub.function, stub.code, imports, names)
+            tasks.append(task)
     return tasks

@@ -25,7 +25,8 @@ def main(folder: Path) -> None:
     answers = pickle.loads((folder / "job").read_bytes())
     _hide_the_solutions()
     for number, (function, statements, cases) in enumerate(answers):
-        namespace = {"__name__": "__main__"}
+        # A notebook has `display` without importing it.
+        namespace = {"__name__": "__main__", "display": print}
         # A large library is slow to load, which is not the answer's doing.
         for node, cell in statements:
             if isinstance(node, ast.Import | ast.ImportFrom):
