@@ -13,6 +13,7 @@ from .excerpts import (
     in_even_runs,
     is_whole,
     sentences,
+    text_of,
     words_in,
 )
 from .folds import details
@@ -104,20 +105,21 @@ def _prose(
 
 
 def _gist(section: nodes.section) -> Iterator[Slide]:
-    """Yield the first paragraph of a main section that has no other slide."""
+    """Yield how a main section starts and ends, if it has no other slide."""
     title, *blocks = section.children
     is_main = isinstance(section.parent.parent, nodes.document)
     is_main &= not title.astext().startswith(NOT_TAUGHT)
-    for block in blocks if is_main else []:
-        if isinstance(block, nodes.paragraph):
-            yield from _prose("setting", section[0], block)
-            return
+    texts = [x for x in blocks if is_main and isinstance(x, nodes.paragraph)]
+    for text in [*texts[:1], *texts[1:][-1:]]:
+        yield from _prose("setting", section[0], text)
 
 
 def _definitions(
     heading: nodes.Element, text: nodes.paragraph
 ) -> Iterator[Slide]:
     parts = [x for x in sentences(text) if is_whole(x) and not goes_on(x)]
+    if parts and text_of(parts[-1]).startswith(("Here is", "Here are")):
+        parts.pop()  # it leads into code
     for run in in_even_runs(parts, SLIDE):
         if _terms(body := as_paragraph(run)):
             yield Slide("term", heading, body)
