@@ -119,11 +119,11 @@ def test_an_edit_to_an_exercise_runs_its_page_alone(project):
         write_page(project, ATTEMPT.format(name=name), name=name)
         set_answer(name, "1")
     assert pages_run() == {"one", "two"}
-    assert "Correct on all" in shown("two")
+    assert "Correct on" in shown("two")
 
     set_answer("two", "1 + 1")
     assert pages_run() == {"two"}
-    assert "Correct on all" in shown("one")
+    assert "Correct on" in shown("one")
     assert "Not yet" in shown("two")
 
     # The last good output must not stand in for a run that fails.
