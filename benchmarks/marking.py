@@ -8,7 +8,6 @@ budget is missed, or if a mark is not the one that its file deserves.
 import argparse
 import csv
 import json
-import re
 import subprocess
 import sys
 import tempfile
@@ -16,10 +15,9 @@ import time
 from pathlib import Path
 
 from primer_lib.course._export import Contents, Page, chapter_notebook
-from tools.format_chapters import LISTING
+from tools.format_chapters import printed_solutions
 
 STUDENTS, BUDGET_SECONDS = 120, 300
-SOLUTION = re.compile(r"^````\{solution\}.*?^````$", re.MULTILINE | re.DOTALL)
 ENDLESS = """
 def endless(*arguments):
     while True:
@@ -30,8 +28,7 @@ check("{name}", endless)"""
 
 def write_class(page: Page, contents: Contents, folder: Path) -> dict[str, int]:
     """Write the notebooks, and return the total that each deserves."""
-    boxes = SOLUTION.findall(page.path.read_text("utf8"))
-    solutions = [code for box in boxes for code in LISTING.findall(box)]
+    solutions = printed_solutions(page.path)
     blank = chapter_notebook(page, contents, [page], solutions=False)
     totals = {}
     for student in range(STUDENTS):

@@ -1,14 +1,13 @@
 """Find the pages that have cells, and read their parts."""
 
 import ast
-import re
 
 import jupytext
 import pytest
 from book_pages import GROUPS, PAGES, ROOT
 
 from primer_lib.course._stubs import read_stub
-from tools.format_chapters import LISTING
+from tools.format_chapters import printed_solutions
 
 BOOK = ROOT / "book"
 NOTEBOOKS = [
@@ -41,12 +40,6 @@ def calls(page, name):
         for node in ast.walk(tree)
         if isinstance(node, ast.Call) and ast.unparse(node.func) == name
     ]
-
-
-def printed_solutions(page):
-    prose = "\n".join(sources(page, "markdown"))
-    boxes = re.findall(r"^````\{solution\}.*?^````$", prose, re.M | re.S)
-    return [code for box in boxes for code in LISTING.findall(box)]
 
 
 def pasted_solutions(page):

@@ -38,6 +38,12 @@ UNWANTED_RULES = "F811,B905"
 LISTING = re.compile(
     r"(?<=^```python\n).*?(?=\n```$)", re.MULTILINE | re.DOTALL
 )
+SOLUTION = re.compile(r"^````\{solution\}.*?^````$", re.MULTILINE | re.DOTALL)
+
+
+def printed_solutions(page: Path) -> list[str]:
+    boxes = SOLUTION.findall(page.read_text("utf8"))
+    return [code for box in boxes for code in LISTING.findall(box)]
 
 
 def notebook_pages() -> list[Path]:

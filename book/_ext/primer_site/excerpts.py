@@ -24,6 +24,11 @@ def sentences(paragraph: nodes.Node | None) -> list[Sentence]:
     return [sentence for sentence in found if text_of(sentence)]
 
 
+def whole_sentences(paragraph: nodes.Node | None) -> list[Sentence]:
+    """Return those that no equation interrupts."""
+    return [x for x in sentences(paragraph) if is_whole(x) and not goes_on(x)]
+
+
 def text_of(sentence: Sentence) -> str:
     return "".join(node.astext() for node in sentence).strip()
 

@@ -14,6 +14,7 @@ from .excerpts import (
     is_whole,
     sentences,
     text_of,
+    whole_sentences,
     words_in,
 )
 from .folds import details
@@ -117,7 +118,7 @@ def _gist(section: nodes.section) -> Iterator[Slide]:
 def _definitions(
     heading: nodes.Element, text: nodes.paragraph
 ) -> Iterator[Slide]:
-    parts = [x for x in sentences(text) if is_whole(x) and not goes_on(x)]
+    parts = whole_sentences(text)
     if parts and text_of(parts[-1]).startswith(("Here is", "Here are")):
         parts.pop()  # it leads into code
     for run in in_even_runs(parts, SLIDE):
@@ -132,7 +133,7 @@ def _prediction(
     before = _neighbour(question, -1)
     if isinstance(before, nodes.Element) and before.get("nb_element"):
         before = _neighbour(question, -2)  # the text that introduces that code
-    setting = [x for x in sentences(before) if is_whole(x) and not goes_on(x)]
+    setting = whole_sentences(before)
     *earlier, last = in_even_runs([*setting, question.children], SLIDE + 15)
     for run in earlier:
         yield Slide("setting", heading, as_paragraph(run))

@@ -87,10 +87,9 @@ def run(options: Namespace) -> None:
     say_which_are_not_random(own)
     marked = _marking.mark_all(submissions, tasks, seed, limits, options.jobs)
     report.write(marked, [task.name for task in tasks], seed)
-    for name in sorted(
-        _marking.names_in(submissions) - {x.name for x in tasks}
-    ):
-        files = [x.name for x in submissions if name in _marking.names_in([x])]
+    set_in = {each.name: _marking.names_in([each]) for each in submissions}
+    for name in sorted(set().union(*set_in.values()) - {x.name for x in tasks}):
+        files = [file for file, names in set_in.items() if name in names]
         others = f" and {len(files) - 1} more" * (len(files) > 1)
         advice = " If it is yours, give its file with --exercises."
         advice *= name not in all_exercises()
