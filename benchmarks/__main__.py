@@ -10,22 +10,26 @@ from statistics import geometric_mean
 from benchmarks.harness import Result, measure
 from benchmarks.workloads import all_workloads
 
-# For the mean over all workloads, and over those with a target of their own.
-MEAN_TARGET, TARGETED_MEAN_TARGET = 1.0, 0.6
+# For the mean over all workloads, and over the usual ones of Parts I to V.
+MEAN_TARGET, USUAL_MEAN_TARGET = 1.0, 0.6
 HEADER = (
-    f"{'workload':<22}{'rows':>8}{'ours ms':>10}{'theirs ms':>11}{'ratio':>7}"
-    f"{'target':>8}{'our acc':>9}{'their acc':>11}{'peak MB':>9}  result"
+    f"{'workload':<28}{'rows':>11}{'ours ms':>10}{'theirs ms':>11}{'ratio':>8}"
+    f"{'target':>8}{'our acc':>10}{'their acc':>11}{'peak MB':>9}"
+    f"{'time ×':>8}{'MB ×':>6}  result"
 )
 
 
-def report_line(result: Result) -> str:
-    """Return the row of the table for one result."""
+def report_line(result: Result, first: Result) -> str:
+    """Return the table's row for a result, and its growth from `first`."""
+    _, seconds, memory = result.growth(first)
+    growth = "" if result is first else f"{seconds:>8.1f}{memory:>6.1f}"
     return (
-        f"{result.workload.name:<22}{result.rows:>8,}"
+        f"{result.workload.name:<28}{result.rows:>11,}"
         f"{1e3 * result.our_seconds:>10.1f}{1e3 * result.their_seconds:>11.1f}"
-        f"{result.ratio:>7.2f}{result.workload.target or '-':>8}"
-        f"{result.our_accuracy:>9.4f}{result.their_accuracy:>11.4f}"
-        f"{result.megabytes:>9.0f}  {', '.join(result.failures()) or 'ok'}"
+        f"{result.ratio:>8.3f}{result.workload.target:>8g}"
+        f"{result.our_accuracy:>10.4f}{result.their_accuracy:>11.4f}"
+        f"{result.megabytes:>9.0f}{growth:>14}"
+        f"  {', '.join(result.failures(first)) or 'ok'}"
     )
 
 
@@ -52,19 +56,21 @@ def main(arguments: list[str]) -> int:
         parser.error(f"no name contains {wanted!r}. Choose from: {names}")
 
     print(HEADER)
-    results = []
+    firsts, failed = list[Result](), False
     for workload in chosen:
         for multiple in workload.multiples:
-            results.append(measure(workload, multiple * workload.rows))
-            print(report_line(results[-1]), flush=True)
+            result = measure(workload, round(multiple * workload.rows))
+            if multiple == 1:  # each workload counts once in the means
+                firsts.append(result)
+            print(report_line(result, firsts[-1]), flush=True)
+            failed |= bool(result.failures(firsts[-1]))
 
-    failed = any(result.failures() for result in results)
     if not wanted:
-        targeted = [each for each in results if each.workload.target]
+        usual = [each for each in firsts if each.workload.is_usual]
         print()
         for rows, counted, target in [
-            ("all rows", results, MEAN_TARGET),
-            ("rows with a target", targeted, TARGETED_MEAN_TARGET),
+            ("all workloads", firsts, MEAN_TARGET),
+            ("the usual ones", usual, USUAL_MEAN_TARGET),
         ]:
             mean = mean_ratio(counted)
             print(f"Geometric mean of {rows}: {mean:.2f} (target {target})")

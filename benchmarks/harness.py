@@ -9,9 +9,15 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-# Each library runs at least this often, and quick tasks fill the time.
+# The most that our time over scikit-learn's may be, in any workload.
+CEILING = 3.0
+# Each library runs this often, and quick tasks fill the time. A slow task
+# varies little from run to run, so no round starts after `MAX_SECONDS`.
 MIN_ROUNDS = 3
-MIN_SECONDS = 2.0
+MIN_SECONDS, MAX_SECONDS = 2.0, 10.0
+# Growth may pass the method's power of n by this factor, for a logarithm and
+# for data that no longer fits in the processor's cache.
+GROWTH_SLACK = 2.5
 
 
 @dataclass(frozen=True)
@@ -36,22 +42,35 @@ class Workload:
     Attributes:
         name: What the report calls it.
         make_task: Builds the task for a number of rows.
-        rows: The usual number of rows.
-        target: The most that our time over scikit-learn's may be, if any.
-        multiples: The sizes to run, as multiples of `rows`.
-        max_megabytes: The most memory that we may allocate, if limited.
+        rows: The number of rows at which it counts in the means.
+        target: The most that our time over scikit-learn's may be.
+        multiples: The sizes to run, as multiples of `rows`. The first is 1.
+        time_power: The method's time grows as this power of the rows.
+        memory_power: Its memory grows as this power.
+        max_megabytes: The most memory that we may allocate.
         tolerance: How far apart two accuracies may be and count as equal.
-        in_mean: Whether it counts in the geometric means.
+        in_mean: Whether it counts in the mean of all workloads.
+        is_usual: Whether it also counts among the usual ones of Parts I to V.
     """
 
     name: str
     make_task: Callable[[int], Task]
     rows: int
-    target: float | None = None
-    multiples: tuple[int, ...] = (1, 10)
-    max_megabytes: float | None = None
+    target: float = CEILING
+    multiples: tuple[float, ...] = (1, 10)
+    time_power: float = 1
+    memory_power: float = 1
+    max_megabytes: float = 1_000
     tolerance: float = 1e-3
     in_mean: bool = True
+    is_usual: bool = False
+
+
+def peer(
+    name: str, make_task: Callable[[int], Task], rows: int, **others: Any
+) -> Workload:
+    """Report scikit-learn's fastest method, which fits another model."""
+    return Workload(name, make_task, rows, math.inf, in_mean=False, **others)
 
 
 @dataclass(frozen=True)
@@ -71,14 +90,30 @@ class Result:
         """Our time over scikit-learn's."""
         return self.our_seconds / self.their_seconds
 
-    def failures(self) -> list[str]:
-        """Return each way in which the workload fell short."""
+    def growth(self, other: "Result") -> tuple[float, float, float]:
+        """Return how many times the rows, time and memory the larger has."""
+        small, large = sorted([self, other], key=lambda each: each.rows)
+        return (
+            large.rows / small.rows,
+            large.our_seconds / small.our_seconds,
+            large.megabytes / small.megabytes,
+        )
+
+    def failures(self, first: "Result") -> list[str]:
+        """Return each way in which it fell short, given the usual size's."""
         limits = self.workload
         gap = abs(self.our_accuracy - self.their_accuracy)
+        rows, seconds, memory = self.growth(first)
         met = {
-            "too slow": self.ratio <= (limits.target or math.inf),
-            "too large": self.megabytes <= (limits.max_megabytes or math.inf),
+            "too slow": self.ratio <= limits.target,
+            "too large": self.megabytes <= limits.max_megabytes,
             "unequal accuracy": gap <= limits.tolerance,
+            "time grows too fast": (
+                seconds <= GROWTH_SLACK * rows**limits.time_power
+            ),
+            "memory grows too fast": (
+                memory <= GROWTH_SLACK * rows**limits.memory_power
+            ),
         }
         return [failure for failure, is_met in met.items() if not is_met]
 
@@ -86,28 +121,27 @@ class Result:
 def measure(workload: Workload, rows: int) -> Result:
     """Run a workload at one size, on one thread."""
     task = workload.make_task(rows)
+    ours: list[float] = []
+    theirs: list[float] = []
     with threadpool_limits(limits=1):
         # Tracing slows the code, so this run is not timed. It also warms up.
         our_output, megabytes = _with_peak_memory(task.ours)
-        accuracies = task.accuracy(our_output), task.accuracy(task.theirs())
-        seconds = _best_times(task)
-    return Result(workload, rows, *seconds, *accuracies, megabytes)
+        # They run in turn, so that a busy spell slows both alike.
+        while not _is_enough(len(ours), sum(ours + theirs)):
+            ours.append(_timed(task.ours)[1])
+            their_output, seconds = _timed(task.theirs)
+            theirs.append(seconds)
+        scores = task.accuracy(our_output), task.accuracy(their_output)
+    return Result(workload, rows, min(ours), min(theirs), *scores, megabytes)
 
 
-def _best_times(task: Task) -> tuple[float, float]:
-    """Time the two in turn, so that a busy spell slows both alike."""
-    ours: list[float] = []
-    theirs: list[float] = []
-    while len(ours) < MIN_ROUNDS or sum(ours + theirs) < MIN_SECONDS:
-        ours.append(_seconds(task.ours))
-        theirs.append(_seconds(task.theirs))
-    return min(ours), min(theirs)
+def _is_enough(rounds: int, seconds: float) -> bool:
+    return seconds >= (MIN_SECONDS if rounds >= MIN_ROUNDS else MAX_SECONDS)
 
 
-def _seconds(work: Callable[[], Any]) -> float:
+def _timed(work: Callable[[], Any]) -> tuple[Any, float]:
     start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+    return work(), time.perf_counter() - start
 
 
 def _with_peak_memory(work: Callable[[], Any]) -> tuple[Any, float]:

@@ -9,11 +9,13 @@ import pytest
 
 from benchmarks import __main__ as command
 from benchmarks import harness
-from benchmarks.harness import Result, Task, Workload
+from benchmarks.harness import Result, Task, Workload, peer
 from benchmarks.workloads import all_workloads
 
 ROOT = Path(__file__).parents[1]
-WORKLOAD = Workload("toy", None, rows=10, target=1.5, max_megabytes=100)
+WORKLOAD = Workload(
+    "toy", None, rows=10, target=1.5, max_megabytes=100, is_usual=True
+)
 PASSING = Result(WORKLOAD, 10, 1.0, 2.0, 0.9, 0.9, 50)
 
 
@@ -25,7 +27,8 @@ PASSING = Result(WORKLOAD, 10, 1.0, 2.0, 0.9, 0.9, 50)
         ({"megabytes": 101}, "too large"),
         ({"our_accuracy": 0.89}, "unequal accuracy"),
         ({"our_accuracy": np.nan}, "unequal accuracy"),
-        ({"our_seconds": 99, "workload": replace(WORKLOAD, target=None)}, "ok"),
+        ({"our_seconds": 6.1, "workload": Workload("", None, 10)}, "too slow"),
+        ({"our_seconds": 99, "workload": peer("", None, 10)}, "ok"),
     ],
 )
 def test_a_shortfall_is_printed_and_fails(change, verdict, monkeypatch, capsys):
@@ -35,6 +38,33 @@ def test_a_shortfall_is_printed_and_fails(change, verdict, monkeypatch, capsys):
     assert capsys.readouterr().out.count(f"  {verdict}\n") == 2
 
 
+@pytest.mark.parametrize(
+    ("change", "failures"),
+    [
+        ({"our_seconds": 20, "megabytes": 20}, []),
+        ({"our_seconds": 30}, ["time grows too fast"]),
+        ({"megabytes": 30}, ["memory grows too fast"]),
+        ({"our_seconds": 99, "workload": replace(WORKLOAD, time_power=2)}, []),
+    ],
+)
+def test_growth_is_held_to_the_methods_power(change, failures):
+    small = replace(PASSING, megabytes=1)
+    large = replace(small, rows=100, their_seconds=100, **change)
+    assert large.failures(small) == failures
+    # A workload's other size may be the smaller one.
+    assert replace(small, workload=large.workload).failures(large) == failures
+
+
+def test_each_workload_counts_once_at_its_usual_size(monkeypatch, capsys):
+    def measure(workload, rows):
+        seconds = 1.0 if rows == workload.rows else 0.1
+        return replace(PASSING, our_seconds=seconds)
+
+    monkeypatch.setattr(command, "measure", measure)
+    command.main([])
+    assert "all workloads: 0.50" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize(("seconds", "status"), [(1.1, 0), (1.3, 1)])
 def test_the_mean_has_a_target_too(seconds, status, monkeypatch):
     result = replace(PASSING, our_seconds=seconds)
@@ -42,10 +72,9 @@ def test_the_mean_has_a_target_too(seconds, status, monkeypatch):
     assert command.main([]) == status
 
 
-def test_the_mean_counts_a_loss_that_has_no_target():
-    loss = replace(PASSING, workload=replace(WORKLOAD, target=None))
-    left_out = replace(PASSING, workload=replace(WORKLOAD, in_mean=False))
-    results = [PASSING, replace(loss, our_seconds=16), left_out]
+def test_the_mean_counts_a_loss_but_no_peer():
+    left_out = replace(PASSING, workload=peer("", None, 10))
+    results = [PASSING, replace(PASSING, our_seconds=16), left_out]
     assert command.mean_ratio(results) == pytest.approx(2)
 
 

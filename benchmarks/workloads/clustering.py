@@ -61,12 +61,11 @@ def _clouds(n: int) -> Split:
 WORKLOADS = [
     Workload("k-means", k_means, 10_000, target=1.5),
     Workload("Gaussian mixture", mixture, 10_000, target=1.5),
-    # At 100,000 rows, one fit by scikit-learn takes a minute.
     Workload(
         "mixture, own starts",
         mixture_from_own_starts,
         10_000,
         target=1.5,
-        multiples=(1, 2),
+        multiples=(1, 2, 10),
     ),
 ]

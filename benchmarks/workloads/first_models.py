@@ -1,10 +1,13 @@
-"""Least squares, logistic regression and nearest neighbours."""
+"""Least squares, logistic regression, the perceptron and k-NN."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import sklearn.linear_model
 import sklearn.neighbors
+from sklearn.datasets import make_moons
+from sklearn.metrics import log_loss
 
 from benchmarks.harness import Task, Workload
 from benchmarks.tasks import (
@@ -12,9 +15,15 @@ from benchmarks.tasks import (
     classification,
     classifying,
     fitting,
+    for_fixed_epochs,
+    images,
     regression,
 )
-from primer_lib.linear_model import LinearRegression, LogisticRegression
+from primer_lib.linear_model import (
+    LinearRegression,
+    LogisticRegression,
+    Perceptron,
+)
 from primer_lib.neighbors import KNeighborsClassifier
 
 
@@ -45,6 +54,42 @@ def logistic_independent(n: int, *, weight_size: float) -> Task:
     return fitting(LogisticRegression(), theirs, data)
 
 
+def logistic_pixels(n: int) -> Task:
+    """Fit ten classes of 784 pixels, and judge by the objective reached.
+
+    At its default tolerance scikit-learn stops well short of the minimum.
+    """
+    data = images(n)
+
+    def log_objective(model: Any) -> float:
+        loss = log_loss(data.y, model.predict_proba(data.X))
+        return float(np.log(loss + np.sum(model.coef_**2) / (2 * n)))
+
+    theirs = sklearn.linear_model.LogisticRegression(tol=1e-6, max_iter=10_000)
+    task = fitting(LogisticRegression(tol=1e-6), theirs, data)
+    return Task(task.ours, task.theirs, log_objective)
+
+
+def perceptron(n: int) -> Task:
+    """Run 20 epochs in row order, over 100 features that no plane separates."""
+    theirs = sklearn.linear_model.Perceptron(
+        max_iter=20, tol=None, shuffle=False
+    )
+    X, y, X_test, y_test = classification(n, d=100)
+    # The first score is 0, which both libraries call a mistake only if the
+    # label is 0. With that label first, they make the very same updates.
+    data = Split(X, y != y[0], X_test, y_test != y[0])
+    return for_fixed_epochs(fitting(Perceptron(max_iter=20), theirs, data))
+
+
+def neighbours_in_a_plane(n: int) -> Task:
+    """Store n rows of two features, and classify a quarter as many."""
+    X, y = make_moons(n + n // 4, noise=0.3, random_state=0)
+    theirs = sklearn.neighbors.KNeighborsClassifier()
+    data = Split(X[:n], y[:n], X[n:], y[n:])
+    return classifying(KNeighborsClassifier(), theirs, data)
+
+
 def neighbours(n: int, *, k: int, queries: int = 2_000) -> Task:
     """Store n rows of 20 features, and classify the queries."""
     return classifying(
@@ -55,13 +100,14 @@ def neighbours(n: int, *, k: int, queries: int = 2_000) -> Task:
 
 
 WORKLOADS = [
-    Workload("least squares", least_squares, rows=10_000, target=1.25),
-    Workload("logistic regression", logistic, rows=10_000, target=1.25),
+    Workload("least squares", least_squares, 10_000, 1, is_usual=True),
+    Workload("logistic regression", logistic, 10_000, 1, is_usual=True),
     Workload(
         "logistic, independent",
         partial(logistic_independent, weight_size=1),
         rows=10_000,
-        target=1.25,
+        target=1,
+        is_usual=True,
     ),
     # Here scikit-learn's looser test stops it after about three steps.
     Workload(
@@ -69,14 +115,29 @@ WORKLOADS = [
         partial(logistic_independent, weight_size=0.15),
         rows=10_000,
     ),
-    Workload("5-NN", partial(neighbours, k=5), rows=2_000, target=1.5),
+    # More rows weaken the penalty beside the loss, so L-BFGS takes more steps.
+    Workload(
+        "logistic, pixels",
+        logistic_pixels,
+        2_000,
+        time_power=1.5,
+        tolerance=1e-5,
+    ),
+    Workload("perceptron", perceptron, rows=30_000),
+    Workload("5-NN", partial(neighbours, k=5), 2_000, 1, is_usual=True),
     Workload("50-NN", partial(neighbours, k=50), rows=2_000),
+    Workload(
+        "5-NN, two features",
+        neighbours_in_a_plane,
+        20_000,
+        target=1.5,
+        multiples=(1, 5, 10),
+    ),
     # Held at once, these distances would take 4 GB.
     Workload(
         "k-NN memory",
         partial(neighbours, k=5, queries=5_000),
         rows=100_000,
         multiples=(1,),
-        max_megabytes=1_000,
     ),
 ]

@@ -1,5 +1,6 @@
 """Gaussian processes: a fit, and then a prediction with its band."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -50,10 +51,9 @@ def tuned(n: int) -> Task:
     return fit_and_predict(GaussianProcessRegressor(), theirs, n)
 
 
+# A process factorises its whole kernel matrix, and so takes at most 2,000 rows.
+process = partial(Workload, rows=200, target=1.5, time_power=3, memory_power=2)
 WORKLOADS = [
-    Workload("Gaussian process, fixed", fixed, rows=200, target=1.5),
-    # At ten times the rows, each library takes over half a minute.
-    Workload(
-        "Gaussian process, tuned", tuned, rows=200, target=1.5, multiples=(1, 3)
-    ),
+    process("Gaussian process, fixed", fixed),
+    process("Gaussian process, tuned", tuned, multiples=(1, 3, 10)),
 ]

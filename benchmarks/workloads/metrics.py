@@ -24,7 +24,9 @@ def roc_auc(n: int, *, decimals: int | None = None) -> Task:
 
 
 WORKLOADS = [
-    Workload("ROC AUC", roc_auc, rows=1_000_000, target=0.5, tolerance=1e-12),
+    Workload(
+        "ROC AUC", roc_auc, 1_000_000, 0.3, tolerance=1e-12, is_usual=True
+    ),
     Workload(
         "ROC AUC, tied scores",
         partial(roc_auc, decimals=1),

@@ -1,15 +1,12 @@
 """A multilayer perceptron on handwritten digits."""
 
-import warnings
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import sklearn.neural_network
-from sklearn.exceptions import ConvergenceWarning
 
 from benchmarks.harness import Task, Workload
-from benchmarks.tasks import Split, fitting
+from benchmarks.tasks import Split, fitting, for_fixed_epochs
 from primer_lib.datasets import load_digits
 from primer_lib.model_selection import train_test_split
 from primer_lib.neural_network import MLPClassifier
@@ -45,24 +42,18 @@ def network(n: int) -> Task:
     }
     theirs = sklearn.neural_network.MLPClassifier(**settings)
     task = fitting(MLPClassifier(**settings), theirs, digits(n))
-    return Task(_quietly(task.ours), _quietly(task.theirs), task.accuracy)
-
-
-def _quietly(fit: Callable[[], Any]) -> Callable[[], Any]:
-    """Silence the warning that a fit has used all its epochs."""
-
-    def quiet_fit() -> Any:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            return fit()
-
-    return quiet_fit
+    return for_fixed_epochs(task)
 
 
 WORKLOADS = [
     # The two draw different weights and batches, so their accuracies differ
     # by chance: 0.02 is about two standard errors on 397 images.
     Workload(
-        "MLP on digits", network, rows=TRAINING_ROWS, target=1, tolerance=0.02
+        "MLP on digits",
+        network,
+        TRAINING_ROWS,
+        0.7,
+        tolerance=0.02,
+        is_usual=True,
     ),
 ]

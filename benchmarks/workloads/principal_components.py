@@ -39,12 +39,19 @@ WORKLOADS = [
     Workload("PCA", tall, rows=10_000, target=1.5),
     Workload("PCA, offset", partial(tall, offset=9), rows=10_000, target=1.5),
     Workload(
-        "PCA, every component, blank columns",
+        "PCA, all, blank columns",
         partial(compressing, d=64, k=None, blank=3),
         rows=2_000,
         target=1.5,
     ),
     Workload(
-        "PCA, wide", partial(compressing, d=2_000, k=20), rows=50, target=1.5
+        "PCA, wide",
+        partial(compressing, d=2_000, k=20),
+        rows=50,
+        target=1.5,
+        time_power=2,
+    ),
+    Workload(
+        "PCA, long and wide", partial(compressing, d=2_000, k=10), rows=2_000
     ),
 ]

@@ -31,16 +31,12 @@ lasso = partial(penalised, model="Lasso")
 elastic_net = partial(penalised, model="ElasticNet")
 
 WORKLOADS = [
-    Workload("ridge", ridge, rows=10_000, target=1),
+    Workload("ridge", ridge, 10_000, target=1, is_usual=True),
+    Workload("ridge, correlated", partial(ridge, mixing=0.2), 10_000, target=1),
+    Workload("ridge, offset", partial(ridge, offset=9), 10_000, target=1),
+    Workload("lasso, independent", lasso, 10_000, target=1, is_usual=True),
     Workload(
-        "ridge, correlated", partial(ridge, mixing=0.2), rows=10_000, target=1
-    ),
-    Workload("ridge, offset", partial(ridge, offset=9), rows=10_000, target=1),
-    # Here scikit-learn needs four sweeps. Checking the input and forming XᵀX
-    # take about half of its time before any solving, so 0.5 is out of reach.
-    Workload("lasso, independent", lasso, rows=10_000),
-    Workload(
-        "lasso, correlated", partial(lasso, mixing=0.2), rows=10_000, target=0.5
+        "lasso, correlated", partial(lasso, mixing=0.2), 10_000, target=0.5
     ),
     Workload("lasso, offset", partial(lasso, offset=9), rows=10_000),
     Workload("elastic net", elastic_net, rows=10_000),

@@ -1,11 +1,19 @@
 """Support vector classification and regression."""
 
+from functools import partial
+
 import numpy as np
 import sklearn.svm
 from sklearn.datasets import load_iris
 
-from benchmarks.harness import Task, Workload
-from benchmarks.tasks import Split, classification, fitting, regression
+from benchmarks.harness import Task, Workload, peer
+from benchmarks.tasks import (
+    Split,
+    classification,
+    fitting,
+    many_classes,
+    regression,
+)
 from primer_lib.svm import SVC, SVR
 
 
@@ -30,6 +38,19 @@ def linear_fit(n: int) -> Task:
     """Fit the same rows with a plane."""
     theirs = sklearn.svm.SVC(kernel="linear")
     return fitting(SVC(kernel="linear"), theirs, classification(n))
+
+
+def beside_linear_svc(n: int) -> Task:
+    """Compare with `LinearSVC`, which squares the hinge and penalises b."""
+    theirs = sklearn.svm.LinearSVC()
+    return fitting(SVC(kernel="linear"), theirs, classification(n))
+
+
+def thirty_classes(n: int) -> Task:
+    """Fit a machine to each of 435 pairs of classes."""
+    data = many_classes(n, classes=30)
+    theirs = sklearn.svm.SVC(gamma=scale(data), break_ties=True)
+    return fitting(SVC(), theirs, data)
 
 
 def rbf_predict(n: int) -> Task:
@@ -68,9 +89,15 @@ def linear_regression(n: int) -> Task:
     return fitting(SVR(kernel="linear"), theirs, standard_regression(n))
 
 
+# Each support vector needs a row of the kernel matrix. Held whole, that of
+# 20,000 rows would take 3.2 GB: the cache of its rows stops growing at 420 MB.
+kernel_fit = partial(Workload, time_power=2, memory_power=2)
 WORKLOADS = [
-    Workload("SVC, RBF fit", rbf_fit, rows=2_000, target=1.5, multiples=(1, 5)),
-    Workload("SVC, predict", rbf_predict, rows=5_000, target=0.25),
+    kernel_fit(
+        "SVC, RBF fit", rbf_fit, 2_000, 1, multiples=(1, 5, 10), is_usual=True
+    ),
+    Workload("SVC, predict", rbf_predict, 5_000, 0.25, is_usual=True),
+    kernel_fit("SVC, 30 classes", thirty_classes, rows=600),
     # scikit-learn stops short of the optimum, so a few flowers change sides.
     Workload(
         "SVC, cubic iris",
@@ -81,20 +108,22 @@ WORKLOADS = [
         tolerance=0.05,
         in_mean=False,  # so extreme a ratio would flatter it
     ),
-    # At more rows than these, scikit-learn takes too long to wait for.
-    Workload(
-        "SVC, linear fit", linear_fit, rows=2_000, target=0.1, multiples=(1, 2)
+    # At 100,000 rows, scikit-learn's SVC takes too long to wait for.
+    Workload("SVC, linear fit", linear_fit, rows=2_000, target=0.1),
+    peer(
+        "LinearSVC",
+        beside_linear_svc,
+        2_000,
+        multiples=(1, 10, 50),
+        tolerance=0.02,
     ),
-    Workload(
-        "SVR, linear fit",
-        linear_regression,
-        rows=2_000,
-        target=0.3,
-        multiples=(1,),
+    Workload("SVR, linear fit", linear_regression, rows=2_000, target=0.3),
+    kernel_fit(
+        "SVR, RBF fit",
+        rbf_regression,
+        2_000,
+        1.5,
+        multiples=(1, 5, 10),
+        is_usual=True,
     ),
-    # Held whole, this kernel matrix would take 3.2 GB.
-    Workload(
-        "SVC memory", rbf_fit, rows=20_000, multiples=(1,), max_megabytes=1_000
-    ),
-    Workload("SVR, RBF fit", rbf_regression, rows=2_000, multiples=(1, 5)),
 ]
