@@ -47,8 +47,12 @@ def centre_if(wanted: bool, values: Floats) -> tuple[Floats, Floats]:
 
 def norm(values: Floats) -> Floats:
     """Return the length of a vector, or of each column of a table."""
-    # Unlike a sum of squares, hypot neither overflows nor underflows.
-    return np.hypot.reduce(np.abs(values))
+    with np.errstate(over="ignore", under="ignore"):
+        lengths = np.array(np.sqrt(np.einsum("i...,i...->...", values, values)))
+    # Squares can leave the range of floats. hypot cannot, but it is slow.
+    unsafe = ~((lengths > 1e-140) & (lengths < np.inf))
+    lengths[unsafe] = np.hypot.reduce(np.abs(values[:, unsafe]))
+    return lengths[()]
 
 
 def linear_scores(X: Floats, W: Floats, b: Floats | float) -> Floats:

@@ -1,8 +1,9 @@
 """Chunks cover every row once, and keep to the budget."""
 
+import numpy as np
 import pytest
 
-from primer_lib._numerics import BUDGET_BYTES, row_chunks
+from primer_lib._numerics import BUDGET_BYTES, norm, row_chunks
 
 
 @pytest.mark.parametrize("n_rows", [0, 1, 7, 1000])
@@ -25,3 +26,10 @@ def test_chunks_are_as_large_as_the_budget_allows():
 
 def test_a_row_over_the_budget_goes_alone():
     assert list(row_chunks(2, BUDGET_BYTES)) == [slice(0, 1), slice(1, 2)]
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e-160, 1, 1e160, 1e200])
+def test_a_norm_survives_squares_that_leave_the_range(unit):
+    table = np.array([[3 * unit, 5, 0], [-4 * unit, 12, 0]])
+    assert norm(table) == pytest.approx([5 * unit, 13, 0], rel=1e-15, abs=0)
+    assert norm(table[:, 0]) == pytest.approx(5 * unit, rel=1e-15, abs=0)
