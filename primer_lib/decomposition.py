@@ -9,7 +9,7 @@ import numpy as np
 from primer_lib import _validation as valid
 from primer_lib._base import Transformer
 from primer_lib._linalg import CUTOFF, mean_and_products
-from primer_lib._numerics import ROUNDING, centre
+from primer_lib._numerics import ROUNDING, centre, norm
 from primer_lib._typing import ArrayLike, Floats, Labels
 from primer_lib._validation import checked, parameter
 from primer_lib.kernels import require_symmetric
@@ -26,6 +26,8 @@ __all__ = [
 _FAINT = 1e-5
 # Entries whose sizes differ by less than this share are equally large.
 _TIE = 1e-6
+# Rounding leaves ‖Σv − λv‖ at nearly this share of the largest eigenvalue.
+_RESIDUAL = 1e-14
 
 
 def _require_axes(X: Floats, k: int = 1) -> None:
@@ -118,14 +120,14 @@ class PCA(Transformer):
         singular_values_: Those of the centred X, of shape (k,).
         mean_: x̄, of shape (d,).
         n_components_: k.
-        feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
-        It is never approximate, so there is no `svd_solver` or `random_state`,
-        and it is slower for a few components of thousands of rows by thousands
-        of features. There is no `score`, `noise_variance_` or "mle". A variance
-        is 0 if rounding X could have caused it, or if it is below 1e-24 of the
-        largest. Of entries that tie for largest, the first sets the sign.
+        It is never approximate, so there is no `svd_solver` or `random_state`.
+        On a table that is both long and wide it is slower, unless a few
+        components are wanted and they stand out from the rest. There is no
+        `score`, `noise_variance_` or "mle". A variance is 0 if rounding X could
+        have caused it, or if it is below 1e-24 of the largest. Of entries that
+        tie for largest, the first sets the sign.
     """
 
     n_components: float | None = parameter(None, _count_or_share)
@@ -176,10 +178,13 @@ class PCA(Transformer):
 
     def _axes(self, X: Floats) -> tuple[Floats, Floats, Floats]:
         """Take the quickest route that leaves the kept variances accurate."""
+        k = int(self.n_components or 0)  # 0 unless a count was given
+        if k and (found := _axes_by_iteration(X, k)):
+            return found
         if is_tall := len(X) > X.shape[1]:
             mean, variances, Vt = principal_axes(X)
-        elif isinstance(k := self.n_components, Integral):
-            mean, variances, Vt = axes_by_dot_products(X, int(k))
+        elif k:
+            mean, variances, Vt = axes_by_dot_products(X, k)
         else:
             return axes_by_svd(X)
         faint = variances <= _FAINT * variances[0]
@@ -201,6 +206,44 @@ class PCA(Transformer):
             return int(wanted)
         held = np.cumsum(variances)
         return int(np.argmax(held > wanted * held[-1])) + 1
+
+
+def _axes_by_iteration(
+    X: Floats, k: int
+) -> tuple[Floats, Floats, Floats] | None:
+    """Return the mean, k variances and the rest's sum, and k axes, if quick.
+
+    This is a block Krylov method. It takes the best axes within a small basis,
+    and widens the basis by their residuals Σv − λv, until those are rounding.
+    """
+    short, long = sorted(X.shape)
+    # So many steps take about as long as finding every axis would.
+    steps = int(short / (4 + long / short / 3) / max(k, 8))
+    if steps < 8:
+        return None
+    centred, mean = centre(X)
+    # A common seed might have made X too, and so start at right angles to it.
+    block = centred.T @ np.random.default_rng(8_675_309).random((len(X), k))
+    basis = images = np.empty((X.shape[1], 0))
+    for step in range(steps + 1):
+        for _ in range(2):  # the second round removes the first's rounding
+            block, _ = np.linalg.qr(block - basis @ (basis.T @ block))
+        basis = np.hstack([basis, block])
+        images = np.hstack([images, (block.T @ centred.T @ centred).T])
+        values, W = np.linalg.eigh(basis.T @ images)
+        values, W = values[::-1][:k], W[:, ::-1][:, :k]
+        V = basis @ W
+        block = images @ W - values * V
+        error = norm(block).max()
+        if error <= _RESIDUAL * values[0]:
+            break
+        # The digits come ever faster. Give up once they are behind that pace.
+        if step and error > _RESIDUAL ** ((step / steps) ** 2) * values[0]:
+            return None
+    if values[-1] <= _FAINT * values[0]:
+        return None
+    rest = np.linalg.norm(centred) ** 2 - values.sum()
+    return mean, np.append(values, max(rest, 0)) / (len(X) - 1), V.T
 
 
 def _without_rounding(

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import load_wine
 
+from primer_lib import decomposition
 from primer_lib.decomposition import (
     PCA,
     axes_by_dot_products,
@@ -130,6 +131,46 @@ def test_whitening_does_not_magnify_rounding_error(
     assert not model.explained_variance_[3:].any()
     Vt = model.components_
     assert_allclose(Vt @ Vt.T, np.eye(len(Vt)), atol=1e-12)
+
+
+def assert_matches_the_svd(X, k):
+    model, (_, variances, Vt) = PCA(k).fit(X), axes_by_svd(X)
+    assert_allclose(model.explained_variance_, variances[:k], rtol=1e-9)
+    shares = variances[:k] / variances.sum()
+    assert_allclose(model.explained_variance_ratio_, shares, rtol=1e-9)
+    # Axes of equal variance are not unique, but the space that they span is.
+    V = model.components_.T
+    assert_allclose(V @ V.T, Vt[:k].T @ Vt[:k], atol=1e-9)
+
+
+@pytest.mark.parametrize("shape", [(450, 400), (400, 450)])
+@pytest.mark.parametrize(
+    ("deviations", "unit", "offset"),
+    [
+        (0.7 ** np.arange(60), 1, 1e9),
+        (0.7 ** np.arange(60), 1e95, 0),
+        (0.7 ** np.arange(60), 1e-95, 0),
+        (np.r_[1, 1, 1, 1, 0.5 ** np.arange(1, 30)], 1, 0),
+        (np.array([1, 0.5, 0.1, 0.01]), 1, 0),
+    ],
+)
+def test_a_few_axes_of_a_large_table_are_found_without_the_rest(
+    shape, deviations, unit, offset, monkeypatch
+):
+    monkeypatch.delattr(decomposition, "principal_axes")
+    monkeypatch.delattr(decomposition, "axes_by_dot_products")
+    X, _ = with_deviations(deviations, *shape)
+    X[:, :3] = 0.1
+    assert_matches_the_svd(unit * X + offset, 4)
+
+
+@pytest.mark.parametrize(
+    "deviations",
+    [np.linspace(1, 0.9, 390), np.array([1, 1e-2, 1e-4, 1e-5, 1e-7])],
+    ids=["flat", "faint"],
+)
+def test_a_large_table_that_is_hard_to_iterate_on_stays_exact(deviations):
+    assert_matches_the_svd(with_deviations(deviations, 400, 450)[0], 4)
 
 
 def test_a_temperature_in_two_units_has_one_direction():
