@@ -1,6 +1,7 @@
 """Gaussian mixtures, fitted by expectation–maximisation (EM)."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple, Self
 
@@ -16,6 +17,9 @@ from primer_lib._validation import checked, parameter, random_generator, warn
 from primer_lib.activations import log_sum_exp, one_hot, softmax
 
 __all__ = ["GaussianMixture", "Mixture", "e_step", "em_steps", "m_step"]
+
+# On more rows, the crawl of EM from a poor start takes a noticeable time.
+_MANY_ROWS = 2_000
 
 
 class Mixture(NamedTuple):
@@ -107,7 +111,8 @@ class GaussianMixture(DensityMixin, Estimator):
             units of X. Against rounding there is always a floor of 1e-10 of
             a column's variance, or less if the clusters are very tight.
         max_iter: The most steps of EM, from each start.
-        n_init: The number of starts, unless the means are given.
+        n_init: The number of starts, unless the means are given. Over 2,000
+            rows get one more, from 2k clusters that are merged into k.
         means_init: The first means, of shape (k, d). EM then starts with equal
             weights, and with the columns' variances as every covariance.
         random_state: The seed of the starts.
@@ -119,7 +124,6 @@ class GaussianMixture(DensityMixin, Estimator):
         lower_bound_: The mean log-likelihood of the training rows.
         converged_: Whether EM stopped because of `tol`.
         n_iter_: The steps from the best start.
-        feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
         Covariances are always full. `reg_covar` is a floor and is not added,
@@ -145,8 +149,7 @@ class GaussianMixture(DensityMixin, Estimator):
         self._varies, self._unit = spread > 0, spread[spread > 0]
         spread, rows = self._unit, self._in_units(X)
         if self.means_init is None:
-            rng = random_generator(self.random_state)
-            groupings = [_k_means(rows, k, rng) for _ in range(self.n_init)]
+            groupings = [_k_means(rows, x) for x in self._first_centres(rows)]
         else:
             given = cluster.given_centres("means_init", self.means_init, k, X)
             groupings = [cluster.nearest_centres(rows, self._in_units(given))]
@@ -208,31 +211,31 @@ class GaussianMixture(DensityMixin, Estimator):
             R, log_p = e_step(self._in_units(rows), self._mixture)
         return R, valid.unless_overflowed(log_p, "distance to a component")
 
+    def _first_centres(self, X: Floats) -> Iterator[Floats]:
+        k, rng = self.n_components, random_generator(self.random_state)
+        for _ in range(self.n_init):
+            yield cluster.greedy_centres(X, k, rng)
+        if len(X) > _MANY_ROWS:
+            with suppress(ValueError):  # X may lack 2k distinct rows
+                yield _merged(X, cluster.greedy_centres(X, 2 * k, rng), k)
+
     def _best_run(self, X: Floats, starts: list, stretch: Floats) -> tuple:
         """Run the likeliest starts first, so that the rest can be dropped."""
-        runs: list[tuple] = []
+        runs, goal = [], -np.inf
         for start in sorted(starts, key=lambda x: -e_step(X, x)[1].sum()):
-            sound = [score for flat, score, *_ in runs if not flat.any()]
-            goal = max(sound, default=-np.inf)
-            runs.append(self._run(X, start, goal, stretch))
+            before = -np.inf
+            for count, step in enumerate(em_steps(X, start, 1)):
+                mixture, R, likelihood = step
+                gain, before = likelihood - before, likelihood
+                # A slow run may be on a plateau, so drop it only if far behind.
+                is_lost = goal - likelihood > max(1000 * gain, 100 / len(X))
+                if gain < self.tol or count == self.max_iter or is_lost:
+                    break
+            flat = _flat_directions(X * stretch, R)
+            runs.append((flat, likelihood, count, gain < self.tol, mixture))
+            if not flat.any():
+                goal = max(goal, likelihood)
         return min(runs, key=lambda run: (run[0].sum(), -run[1]))
-
-    def _run(
-        self, X: Floats, start: Mixture, goal: float, stretch: Floats
-    ) -> tuple:
-        before = -np.inf
-        for count, step in enumerate(em_steps(X, start, 1)):
-            mixture, R, likelihood = step
-            gain, before = likelihood - before, likelihood
-            if gain < self.tol or count == self.max_iter:
-                break
-            # A slow run may be on a plateau, so drop it only if far behind.
-            if goal - likelihood > max(1000 * gain, 100 / len(X)):
-                break
-        # Count each component's flat directions, whatever reg_covar hides.
-        variances = np.linalg.eigvalsh(m_step(X * stretch, R, 0).covariances)
-        flat = np.sum(variances < np.maximum(1, 2e-14 * variances[:, -1:]), 1)
-        return flat, likelihood, count, gain < self.tol, mixture
 
     def _report(self, flat: Integers, n: int) -> None:
         if flat.any():
@@ -249,11 +252,33 @@ class GaussianMixture(DensityMixin, Estimator):
             warn("EM did not converge. Raise max_iter.", ConvergenceWarning)
 
 
-def _k_means(X: Floats, k: int, rng: Seed) -> Integers:
+def _merged(X: Floats, seeds: Floats, k: int) -> Floats:
+    """Merge the seeds' clusters into k, by the pairs that add least inertia."""
+    # k seeds often miss one cloud and split another. Spare seeds miss none.
+    labels = cluster.nearest_centres(X, seeds)
+    means, sizes = cluster.cluster_means(X, labels, seeds), np.bincount(labels)
+    while len(means) > k:
+        costs = cluster.squared_distances(means, means)
+        costs /= 1 / sizes + 1 / sizes[:, None]
+        np.fill_diagonal(costs, np.inf)
+        i, j = divmod(costs.argmin(), len(means))
+        sizes[i] += sizes[j]
+        means[i] += (means[j] - means[i]) * sizes[j] / sizes[i]
+        means, sizes = np.delete(means, j, axis=0), np.delete(sizes, j)
+    return means
+
+
+def _k_means(X: Floats, start: Floats) -> Integers:
     """Return one run's labels, numbered in their order of appearance."""
-    *_, labels = cluster.run_lloyd(X, cluster.greedy_centres(X, k, rng), 300)
+    *_, labels = cluster.run_lloyd(X, start, 300)
     _, first, labels = np.unique(labels, return_index=True, return_inverse=True)
     return first.argsort().argsort()[labels]
+
+
+def _flat_directions(X: Floats, R: Floats) -> Integers:
+    """Count each component's variances below 1, which a floor would hide."""
+    variances = np.linalg.eigvalsh(m_step(X, R, 0).covariances)
+    return np.sum(variances < np.maximum(1, 2e-14 * variances[:, -1:]), axis=1)
 
 
 def _finest_deviation(X: Floats, labels: Integers) -> Floats:

@@ -217,6 +217,21 @@ def test_a_start_that_cannot_catch_up_is_dropped():
     assert both[1] < bad[1] / 2
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_on_many_rows_one_start_finds_every_cloud(seed):
+    """From k seeds alone, k-means usually misses one of so many clouds."""
+    rows, groups = make_blobs(
+        3000, 10, centers=15, cluster_std=2, random_state=seed
+    )
+    labels = fit(rows, 15, n_init=1, random_state=seed).predict(rows)
+    assert adjusted_rand_score(groups, labels) > 0.99
+
+
+def test_many_rows_need_only_k_that_are_distinct():
+    with pytest.warns(ConvergenceWarning, match="collapsed: its 700 row"):
+        fit(np.repeat(X[:3], 700, axis=0), 3, n_init=1)
+
+
 def test_the_bic_finds_the_number_of_groups():
     rows, _ = make_blobs(300, centers=6 * np.eye(3)[:, :2], random_state=0)
     bics = [fit(rows, k, n_init=2).bic(rows) for k in range(1, 5)]
