@@ -102,7 +102,6 @@ class CalibratedClassifierCV(LogOddsClassifier):
         classes_: The K labels, sorted.
         calibrated_classifiers_: For each fold, the fitted copy, and a row of
             limit, a and b for each class.
-        feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
         It fits the sigmoid to log-odds, and not to probabilities, so that it

@@ -174,7 +174,6 @@ class KMeans(ClusterMixin, Transformer):
         labels_: The cluster of each training row, of shape (n,).
         inertia_: The inertia.
         n_iter_: The moves of the centres, from the best start.
-        feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
         It makes 10 starts, not 1, and runs until no row changes its cluster,

@@ -66,8 +66,6 @@ class LinearDiscriminantAnalysis(LogOddsClassifier):
         coef_: The weights, of shape (K, d), less a part common to all
             classes. For two classes, the second's less the first's: (1, d).
         intercept_: The biases to match, of shape (K,) or (1,).
-        n_features_in_: d, the number of features.
-        feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
         It only classifies: there is no `transform`, `solver` or `shrinkage`.
@@ -86,7 +84,10 @@ class LinearDiscriminantAnalysis(LogOddsClassifier):
         counts = np.bincount(class_index)
         priors = checked_priors(self.priors, counts)
         X, origin = centre(X)  # so that a large offset costs no digits
-        residuals, means = _centre_each_class(X, class_index)
+        residuals, means = np.empty_like(X), np.empty((len(counts), X.shape[1]))
+        for k in range(len(counts)):
+            rows = class_index == k
+            residuals[rows], means[k] = centre(X[rows])
         B = _pooled_whitening(residuals, means, counts, origin)
         middle = priors @ means
         W, b = discriminants(means - middle, B, priors)
@@ -123,18 +124,6 @@ def checked_priors(
     return given.astype(float)
 
 
-def _centre_each_class(
-    X: Floats, class_index: Integers
-) -> tuple[Floats, Floats]:
-    """Return each row less its class's mean, (n, d), and the means, (K, d)."""
-    residuals = np.empty_like(X)
-    means = np.empty((class_index.max() + 1, X.shape[1]))
-    for k in range(len(means)):
-        rows = class_index == k
-        residuals[rows], means[k] = centre(X[rows])
-    return residuals, means
-
-
 def _pooled_whitening(
     residuals: Floats, means: Floats, counts: Integers, origin: Floats
 ) -> Floats:
@@ -159,11 +148,8 @@ def _pooled_whitening(
     V = V @ turn.T
     is_zero = within <= CUTOFF * np.linalg.norm(V, axis=0)
     B = np.sqrt(n) * V / scales[:, None]
-    within[is_zero] = _SHARPNESS * _least_gap(means @ B[:, is_zero])
+    # Where that share is 0, go by the nearest two means that truly differ.
+    places = means @ B[:, is_zero]
+    gaps = np.array([np.linalg.norm(places - x, axis=1) for x in places])
+    within[is_zero] = _SHARPNESS * gaps[gaps > _LEAST_GAP].min(initial=1)
     return B / within
-
-
-def _least_gap(means: Floats) -> float:
-    """Return the least distance between means of size 1 that truly differ."""
-    gaps = np.array([np.linalg.norm(means - mean, axis=1) for mean in means])
-    return gaps[gaps > _LEAST_GAP].min(initial=1)

@@ -145,8 +145,6 @@ class GaussianProcessRegressor(Regressor):
         prior_mean_: The prior mean that is used.
         log_marginal_likelihood_value_: log p(y), with those settings.
         X_train_: The training rows, of shape (n, d).
-        n_features_in_: d, the number of features.
-        feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
         Kernels are this library's, and not objects. By default y is centred,

@@ -22,28 +22,14 @@ __all__ = [
 _TOLERANCE = 1e-6
 
 
-def _valid_covariance(name: str, covariance: ArrayLike) -> Floats:
-    S = valid.in_range(name, covariance)
-    if S.ndim != 2 or not S.shape[0] == S.shape[1] > 0:
-        raise ValueError(
-            f"covariance must have shape (d, d); got shape {S.shape}."
-        )
-    correlations = _without_units(S, S)
+def _valid_covariance(covariance: Floats, **_: Any) -> None:
+    correlations = _without_units(covariance, covariance)
     if np.abs(correlations - correlations.T).max() > _TOLERANCE:
         raise ValueError("covariance must be symmetric.")
     if np.linalg.eigvalsh(correlations)[0] < -_TOLERANCE:
         raise ValueError(
             "covariance must be positive semidefinite, but it gives some "
             "direction a negative variance."
-        )
-    return S
-
-
-def _require_matching(mean: Floats, covariance: Floats, **_: Any) -> None:
-    if len(mean) != len(covariance):
-        raise ValueError(
-            f"mean must have shape ({len(covariance)},), to match the "
-            f"covariance; got shape {mean.shape}."
         )
 
 
@@ -76,7 +62,7 @@ def covariance_from_axes(variances: ArrayLike, degrees: float) -> Floats:
     return V @ np.diag(variances) @ V.T
 
 
-@checked(covariance=_valid_covariance)
+@checked(_valid_covariance, covariance="d d")
 def covariance_root(covariance: Floats) -> Floats:
     """Return A = V √Λ Vᵀ, the symmetric matrix with AA = Σ: shape (d, d)."""
     variances, V = _eigendecomposition(covariance)
@@ -85,9 +71,7 @@ def covariance_root(covariance: Floats) -> Floats:
     return A
 
 
-@checked(
-    _require_matching, mean="d", covariance=_valid_covariance, n="1, 2, ..."
-)
+@checked(_valid_covariance, covariance="d d", mean="d", n="1, 2, ...")
 def sample_gaussian(
     mean: Floats, covariance: Floats, n: int, random_state: Seed = None
 ) -> Floats:
@@ -97,9 +81,7 @@ def sample_gaussian(
     return mean + U @ A  # each row is (Au)ᵀ = uᵀA
 
 
-@checked(
-    _require_matching, mean="2", covariance=_valid_covariance, share="(0, 1)"
-)
+@checked(_valid_covariance, mean="2", covariance="2 2", share="(0, 1)")
 def ellipse(mean: Floats, covariance: Floats, share: float = 0.95) -> Floats:
     """Return 200 points around the ellipse that holds a share of a Gaussian.
 

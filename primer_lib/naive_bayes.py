@@ -88,7 +88,6 @@ class GaussianNB(_NaiveBayes):
         class_prior_: Their priors, of shape (K,).
         theta_: Their means, of shape (K, d).
         var_: Their variances, of shape (K, d).
-        feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
         Each column is smoothed by its own variance, and not by the largest,
@@ -148,8 +147,7 @@ class MultinomialNB(_NaiveBayes):
 
     Args:
         alpha: What is added to the count of every word in every class.
-        class_prior: The probability of each of `classes_` before x is seen:
-            positive, with a sum of 1. By default, its share of the rows.
+        class_prior: As the `priors` of `GaussianNB`.
 
     Attributes:
         classes_: The K labels, sorted.
@@ -157,7 +155,6 @@ class MultinomialNB(_NaiveBayes):
         class_log_prior_: The logarithms of their priors, of shape (K,).
         feature_count_: Each word's count in each class, of shape (K, d).
         feature_log_prob_: log θ, of shape (K, d).
-        feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
         `alpha` is one number above 0, since at 0 one unseen word rules a class

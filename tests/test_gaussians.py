@@ -97,7 +97,7 @@ def test_the_ellipse_is_closed_and_at_the_chi_squared_quantile(share):
         (sample_gaussian, ([0], COVARIANCE, 5), "mean must have shape"),
         (sample_gaussian, (MEAN, COVARIANCE, 0), r"\bn\b"),
         (ellipse, (MEAN, COVARIANCE, 95), "share"),
-        (ellipse, (MEAN, np.eye(3)), "to match the covariance"),
+        (ellipse, (MEAN, np.eye(3)), r"covariance .* shape \(2, 2\)"),
     ],
 )
 def test_bad_input_is_named(function, arguments, cause):
