@@ -5,9 +5,9 @@ activations of a network's hidden layers, each with its value and its
 derivative side by side.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from types import MappingProxyType
+from functools import wraps
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -29,6 +29,17 @@ __all__ = [
 ]
 
 
+def _quick_on_short_rows(function: Callable) -> Callable[[Floats], Floats]:
+    """Store a narrow table by columns: NumPy is slow along short rows."""
+
+    @wraps(function)
+    def by_columns(Z: Floats) -> Floats:
+        is_narrow = Z.ndim == 2 and Z.shape[1] <= 16
+        return function(np.asfortranarray(Z) if is_narrow else Z)
+
+    return by_columns
+
+
 @checked(z=valid.floats)
 def sigmoid(z: Floats) -> Floats:
     """Return σ(z) = 1 / (1 + exp(−z)), entry by entry."""
@@ -38,6 +49,7 @@ def sigmoid(z: Floats) -> Floats:
 
 
 @checked(Z=valid.floats)
+@_quick_on_short_rows
 def softmax(Z: Floats) -> Floats:
     """Return exp(zₖ) / Σⱼ exp(zⱼ) for each row z of Z, shape (n, K)."""
     # Shifting a row changes nothing, and this shift keeps exp at most 1.
@@ -46,6 +58,7 @@ def softmax(Z: Floats) -> Floats:
 
 
 @checked(Z=valid.floats)
+@_quick_on_short_rows
 def log_sum_exp(Z: Floats) -> Floats:
     """Return log Σₖ exp(zₖ) for each row z of Z, shape (n,)."""
     largest = Z.max(axis=-1)
@@ -55,12 +68,7 @@ def log_sum_exp(Z: Floats) -> Floats:
 
 @checked(class_index=valid.class_labels, n_classes="1, 2, ...")
 def one_hot(class_index: Integers, n_classes: int) -> Floats:
-    """Return Y, shape (n, K), with a 1 in each row at its class's index.
-
-    Args:
-        class_index: Integers from 0 to K − 1, shape (n,).
-        n_classes: K, the number of columns.
-    """
+    """Return Y, shape (n, K), with a 1 at each row's class, 0 to K − 1."""
     valid.require_class_numbers("class_index", class_index, n_classes)
     return (class_index[:, np.newaxis] == np.arange(n_classes)).astype(float)
 
@@ -140,11 +148,9 @@ class ReLU:
 
 
 # By the names that the networks' `activation` parameter takes.
-ACTIVATIONS: Mapping[str, Activation] = MappingProxyType(
-    {
-        "identity": Identity(),
-        "logistic": Logistic(),
-        "tanh": Tanh(),
-        "relu": ReLU(),
-    }
-)
+ACTIVATIONS: Mapping[str, Activation] = {
+    "identity": Identity(),
+    "logistic": Logistic(),
+    "tanh": Tanh(),
+    "relu": ReLU(),
+}

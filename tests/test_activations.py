@@ -39,6 +39,13 @@ def test_agrees_with_scipy_and_leaves_its_input_alone(ours, theirs, Z):
     assert_array_equal(Z, before)
 
 
+@pytest.mark.parametrize("shape", [(5,), (40, 3), (40, 30), (2, 4, 3)])
+def test_narrow_wide_and_stacked_scores_agree_with_scipy(shape):
+    Z = np.random.default_rng(0).normal(scale=10, size=shape)
+    assert_allclose(softmax(Z), special.softmax(Z, axis=-1), rtol=1e-12)
+    assert_allclose(log_sum_exp(Z), special.logsumexp(Z, axis=-1), rtol=1e-12)
+
+
 def test_sigmoid_keeps_its_digits_in_the_lower_tail():
     assert_allclose(sigmoid(-700), np.exp(-700), rtol=1e-14)
 
