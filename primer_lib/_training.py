@@ -19,14 +19,7 @@ Step = TypeVar("Step")
 def progress(
     steps: Iterable[Step], verbose: int, unit: str, total: int | None = None
 ) -> Iterator[Step]:
-    """Yield the steps, and if `verbose` show a bar that counts them.
-
-    Args:
-        steps: What a long loop runs over.
-        verbose: Whether to show the bar.
-        unit: What a step is called, such as "epoch".
-        total: The most steps that there can be, if `steps` has no length.
-    """
+    """Yield the steps, and if `verbose` count them in a `progress_bar`."""
     if total is None and isinstance(steps, Sized):
         total = len(steps)
     with progress_bar(total, verbose, unit) as advance:
@@ -41,8 +34,8 @@ def progress_bar(
 ) -> Iterator[Callable[..., None]]:
     """Give a loop a function to call after each of at most `total` steps.
 
-    If `verbose`, `advance(loss=0.25)` moves a bar on by one step, and shows
-    "loss=0.25" beside it. A loop that ends early leaves the bar at its count.
+    If `verbose`, `advance(loss=0.25)` moves a bar on by one `unit`, such as an
+    "epoch", and shows "loss=0.25". An early end leaves the bar at its count.
     """
     if not verbose:
         yield lambda **_: None

@@ -37,8 +37,6 @@ class RBFSampler(Transformer):
     Attributes:
         random_weights_: The frequencies, as columns, of shape (d, p).
         random_offset_: The phases, of shape (p,).
-        n_features_in_: d, the number of features.
-        feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
         `gamma="scale"` is scikit-learn's on centred columns. The output is

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from itertools import pairwise
 from typing import Any, ClassVar, Self
 
@@ -21,8 +22,8 @@ from primer_lib._training import (
 )
 from primer_lib._typing import ArrayLike, Floats, Integers, Seed
 from primer_lib._validation import checked, parameter, random_generator, warn
-from primer_lib.activations import ACTIVATIONS, Activation
-from primer_lib.losses import Loss, SquaredError
+from primer_lib.activations import ACTIVATIONS, Activation, log_sum_exp, softmax
+from primer_lib.losses import Loss
 from primer_lib.model_selection._splitters import validation_split
 from primer_lib.optimizers import SGD, Adam, Momentum, Optimizer, minibatches
 
@@ -56,25 +57,11 @@ _USEFUL_SHARE = 0.9
 # Above this share, it has learned nothing but the constant.
 _BETTER_SHARE = 1 - 1e-6
 
+
 # Rules for `checked`. NumPy would broadcast many of these mismatches.
-_ACTIVATED: dict[str, Any] = {
-    "activation": valid.with_method("value", "ReLU()")
-}
-_SCORED: dict[str, Any] = {
-    "loss": valid.with_method("gradient", "SquaredError()")
-}
-_PENALISED = {"X": "n d", "lam": "[0, inf)"} | _SCORED | _ACTIVATED
-_EPOCH = _PENALISED | {
-    "y": "...",
-    "optimizer": valid.with_method("step", "Adam()"),
-    "rng": valid.generator,
-    "eta": "[0, inf)",
-    "batch_size": "1, 2, ...",
-    "dropout": "[0, 1)",
-}
 
 
-def layer_pairs(name: str, layers: Sequence[Layer]) -> list[Layer]:
+def _layer_pairs(name: str, layers: Sequence[Layer]) -> list[Layer]:
     """Return one or more layers (W, b), as arrays of floats."""
     if len(layers) == 0:
         raise ValueError(f"{name} must hold at least one pair (W, b).")
@@ -131,10 +118,27 @@ def _require_epoch(
     valid.a_target_each(X, y)
 
 
+an_activation = valid.with_method("value", "ReLU()")
+_a_loss = valid.with_method("gradient", "SquaredError()")
+_NETWORK: dict[str, Any] = {"layers": _layer_pairs, "activation": an_activation}
+_EPOCH = {
+    "X": "n d",
+    "y": "...",
+    "loss": _a_loss,
+    "activation": an_activation,
+    "optimizer": valid.with_method("step", "Adam()"),
+    "rng": valid.generator,
+    "eta": "[0, inf)",
+    "batch_size": "1, 2, ...",
+    "lam": "[0, inf)",
+    "dropout": "[0, 1)",
+}
+
+
 # The two passes
 
 
-@checked(layers_fit_X, layers=layer_pairs, X="n d", **_ACTIVATED)
+@checked(layers_fit_X, X="n d", **_NETWORK)
 def forward(
     layers: Sequence[Layer],
     X: Floats,
@@ -159,7 +163,7 @@ def forward(
     return A
 
 
-@checked(_require_pass, layers=layer_pairs, delta=valid.floats, **_ACTIVATED)
+@checked(_require_pass, delta=valid.floats, **_NETWORK)
 def layer_deltas(
     layers: Sequence[Layer],
     A: Sequence[Floats],
@@ -180,7 +184,7 @@ def layer_deltas(
     return deltas
 
 
-@checked(_require_pass, layers=layer_pairs, **_SCORED, **_ACTIVATED)
+@checked(_require_pass, loss=_a_loss, **_NETWORK)
 def backward(
     layers: Sequence[Layer],
     A: Sequence[Floats],
@@ -241,11 +245,8 @@ def layer_views(theta: ArrayLike, sizes: Sequence[int]) -> list[Layer]:
     """Return the layers (W, b) that `flatten_layers` put into θ.
 
     If θ is an array of 64-bit floats they share its memory, so an optimiser
-    that changes θ in place changes every layer.
-
-    Args:
-        theta: All the parameters, as one vector.
-        sizes: The number of features, then the units of each layer.
+    that changes θ in place changes every layer. `sizes` lists the number of
+    features, then the units of each layer.
     """
     theta = np.asarray(theta, dtype=float)
     shapes = weight_shapes(sizes)
@@ -286,7 +287,7 @@ def dropout_mask(
     return is_kept / (1 - p)
 
 
-@checked(layers_fit_X, layers=layer_pairs, **_PENALISED)
+@checked(layers_fit_X, X="n d", loss=_a_loss, lam="[0, inf)", **_NETWORK)
 def penalised_objective(
     layers: Sequence[Layer],
     X: Floats,
@@ -369,6 +370,7 @@ class _MultilayerPerceptron(Estimator):
     dropout: float = parameter(0.0, "[0, 1)")
 
     _auto_tol: ClassVar[float]  # as a share of the best constant's loss
+    _relu_scheme: ClassVar[str]  # for `initial_layers`
 
     def _fit_network(
         self,
@@ -380,14 +382,8 @@ class _MultilayerPerceptron(Estimator):
     ) -> None:
         """Train on the targets Y, shape (n, outputs), and keep the result.
 
-        Args:
-            X: The rows.
-            Y: Their targets, as `loss` takes them.
-            loss: What to minimise.
-            constant_loss: The mean loss of the best constant prediction, on
-                the targets as they are trained.
-            classes: Each row's class, by which to stratify. Without classes
-                the targets are numbers, and are standardised as X is.
+        Without `classes` to stratify by, Y holds numbers, and is standardised.
+        `constant_loss` is the best constant prediction's, after that step.
         """
         rng = random_generator(self.random_state)
         fraction = self.validation_fraction if self.early_stopping else None
@@ -402,32 +398,32 @@ class _MultilayerPerceptron(Estimator):
         loss_unit = float(y_unit[0] ** 2)
 
         sizes = [X.shape[1], *self._hidden_sizes(), Y.shape[1]]
-        theta = flatten_layers(initial_layers(sizes, self._scheme(), rng))
+        scheme = self._relu_scheme if self.activation == "relu" else "glorot"
+        theta = flatten_layers(initial_layers(sizes, scheme, rng))
         layers, g = layer_views(theta, sizes), ACTIVATIONS[self.activation]
         asked = _AUTO_BATCH if self.batch_size == "auto" else self.batch_size
         size = min(int(asked), len(train))
         n_batches = math.ceil(len(train) / size)
         stopping = self._stopping(n_batches, constant_loss, loss_unit)
-        problem = theta, sizes, X[train], Y[train], loss, g
         lam, p = float(self.alpha) / size, float(self.dropout)
-        settings: dict[str, Any] = {
-            "batch_size": size,
-            "lam": lam,
-            "dropout": p,
-        }
+        problem = theta, sizes, X[train], Y[train], loss, g
+        epoch = partial(
+            train_one_epoch, *problem, batch_size=size, lam=lam, dropout=p
+        )
 
         def mean_loss(rows: Integers) -> float:
-            return loss.value(Y[rows], _outputs(layers, X[rows], g)).mean()
+            Z = _outputs(layers, X[rows], g)
+            return finite_loss(loss.value(Y[rows], Z).mean())
 
         def epochs() -> Iterator[tuple[Floats, float, float | None]]:
             rule, eta = _SOLVERS[self.solver](), float(self.learning_rate_init)
             while True:
-                J = train_one_epoch(*problem, rule, rng, eta=eta, **settings)
+                J = epoch(rule, rng, eta=eta)
                 yield theta, J, mean_loss(held) if len(held) else None
 
         with reporting_overflow("learning_rate_init", self.learning_rate_init):
-            spare = np.random.default_rng(0)  # it leaves our own draws alone
-            first = train_one_epoch(*problem, SGD(), spare, eta=0, **settings)
+            # This moves nothing, and its generator leaves our own draws alone.
+            first = epoch(SGD(), np.random.default_rng(0), eta=0)
             curve, validation = follow(
                 epochs(),
                 stopping,
@@ -452,7 +448,7 @@ class _MultilayerPerceptron(Estimator):
         self.coefs_ = [W for W, _ in layers]
         self.intercepts_ = [b for _, b in layers]
         self.loss_curve_ = [loss_unit * J for J in curve]
-        validation = [loss_unit * float(L) for L in validation]
+        validation = [loss_unit * L for L in validation]
         self.validation_loss_curve_ = validation or None
 
     def _stopping(
@@ -527,9 +523,6 @@ class _MultilayerPerceptron(Estimator):
             valid.integer("Each entry of hidden_layer_sizes", m) for m in sizes
         ]
 
-    def _scheme(self) -> str:
-        return "he" if self.activation == "relu" else "glorot"
-
     def _scores(self, X: ArrayLike) -> Floats:
         """Return the last layer's scores: shape (n, outputs)."""
         rows = self._query_rows(X)
@@ -592,8 +585,6 @@ class MLPClassifier(_MultilayerPerceptron, LogOddsClassifier):
         n_layers_: The number of layers, counting the features as one.
         n_outputs_: The number of units in the last layer.
         classes_: The labels, sorted.
-        n_features_in_: d, the number of features.
-        feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
         scikit-learn trains on X as given, with `max_iter=200`, `tol=1e-4`
@@ -607,12 +598,14 @@ class MLPClassifier(_MultilayerPerceptron, LogOddsClassifier):
         full one. Here there is no "lbfgs", and y is a single column.
     """
 
-    _auto_tol = 1e-4
+    _auto_tol, _relu_scheme = 1e-4, "he"
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from the rows X, shape (n, d), and their labels y."""
         X, class_index = self._training_data(X, y)
         loss, Y = self._cross_entropy(class_index)
+        if Y.shape[1] > 1:
+            loss = _SoftmaxLoss()
         shares = np.bincount(class_index) / len(X)
         entropy = float(-shares @ np.log(shares))
         self._fit_network(X, Y, loss, entropy, class_index)
@@ -667,8 +660,6 @@ class MLPRegressor(_MultilayerPerceptron, Regressor):
         n_iter_: The number of epochs run.
         n_layers_: The number of layers, counting the features as one.
         n_outputs_: The number of units in the last layer.
-        n_features_in_: d, the number of features.
-        feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
         scikit-learn trains on X and y as given, with `max_iter=200`,
@@ -685,6 +676,9 @@ class MLPRegressor(_MultilayerPerceptron, Regressor):
 
     # On a noisy target, gains slower than this come from fitting the noise.
     _auto_tol = 1e-3
+    # He's larger weights start from a rougher function. Some of that survives
+    # training between the rows, and adds to the test error.
+    _relu_scheme = "glorot"
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to X of shape (n, d) and y of shape (n,)."""
@@ -697,20 +691,28 @@ class MLPRegressor(_MultilayerPerceptron, Regressor):
         """Return the network's output for each row of X, shape (n,)."""
         return self._scores(X)[:, 0]
 
-    def _scheme(self) -> str:
-        # He's larger weights start from a rougher function. Some of that
-        # survives training between the rows, and adds to the test error.
-        return "glorot"
+
+# Unlike those of `losses`, these two do not check the targets in every batch.
 
 
-class _HalfSquaredError(SquaredError):
+class _HalfSquaredError:
     """The loss (y − z)² / 2, which gives `alpha` scikit-learn's meaning."""
 
-    def value(self, y: ArrayLike, score: ArrayLike) -> Floats:
-        return super().value(y, score) / 2
+    def value(self, y: Any, z: Any) -> Floats:
+        return (y - z) ** 2 / 2
 
-    def gradient(self, y: ArrayLike, score: ArrayLike) -> Floats:
-        return super().gradient(y, score) / 2
+    def gradient(self, y: Any, z: Any) -> Floats:
+        return z - y
+
+
+class _SoftmaxLoss:
+    """The loss of `CategoricalCrossEntropy`."""
+
+    def value(self, Y: Any, Z: Any) -> Floats:
+        return log_sum_exp(Z) - np.vecdot(Y, Z)
+
+    def gradient(self, Y: Any, Z: Any) -> Floats:
+        return softmax(Z) - Y
 
 
 def _outputs(layers: Sequence[Layer], X: Floats, g: Activation) -> Floats:

@@ -19,6 +19,7 @@ from primer_lib._validation import checked, random_generator
 from primer_lib.activations import Activation
 from primer_lib.neural_network import (
     Layer,
+    an_activation,
     forward,
     layer_deltas,
     layers_fit_X,
@@ -71,11 +72,7 @@ def _one_output(name: str, layers: Sequence[Layer]) -> list[Layer]:
 
 
 # The rules of `checked` that the functions on networks share.
-_NETWORK = {
-    "layers": _one_output,
-    "X": "n d",
-    "activation": valid.with_method("value", "ReLU()"),
-}
+_NETWORK = {"layers": _one_output, "X": "n d", "activation": an_activation}
 _TRAINING = _NETWORK | {"y": "n", "eta": "(0, inf)", "steps": "0, 1, ..."}
 
 
@@ -140,9 +137,7 @@ def standard_normal_layers(
 ) -> list[Layer]:
     """Return layers (W, b) whose entries are all Gaussian, of variance 1.
 
-    Args:
-        sizes: The number of features, then the units of each layer.
-        random_state: A seed or a generator.
+    `sizes` lists the number of features, then the units of each layer.
     """
     rng = random_generator(random_state)
     return [
@@ -172,11 +167,8 @@ def network_output(
 ) -> Floats:
     """Return f(x) for each row, shape (n,), with each W divided by √inputs.
 
-    Args:
-        layers: Pairs (W, b), of shapes (inputs, units) and (units,). The
-            last has one unit.
-        X: The rows, shape (n, d).
-        activation: g, for the hidden layers.
+    The arguments are those of `neural_network.forward`. The last layer has
+    one unit.
     """
     return forward(scaled(layers), X, activation)[-1][:, 0]
 
