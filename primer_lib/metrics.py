@@ -1,11 +1,11 @@
 """Numbers that say how good predictions are.
 
-Rows are paired by position, whatever index a pandas object has. A metric that
-is undefined gives an `UndefinedMetricWarning`, which names the cause.
+Each input has shape (n,), unless another shape is given. Rows are paired by
+position, whatever index a pandas object has. A metric that is undefined gives
+an `UndefinedMetricWarning`, which names the cause.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
@@ -41,9 +41,6 @@ __all__ = [
 ]
 
 AVERAGES = ("macro", "weighted", "micro", None)
-_EPSILON = np.finfo(np.float64).eps
-# Loose enough for probabilities that were computed in single precision.
-_SUM_TOLERANCE = 1e-5
 
 # Numbers
 
@@ -121,10 +118,8 @@ def balanced_accuracy_score(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     y, predicted = paired_labels(y_true, y_pred)
     classes, k = np.unique(y, return_inverse=True)
     if absent := np.setdiff1d(predicted, classes).tolist():
-        _warn_undefined(
-            "Recall",
-            f"only y_pred holds {absent}. Balanced accuracy omits it",
-        )
+        cause = f"only y_pred holds {absent}. Balanced accuracy omits it"
+        _warn_undefined("Recall", cause)
     recalls = np.bincount(k, weights=y == predicted) / np.bincount(k)
     return float(recalls.mean())
 
@@ -141,8 +136,6 @@ def precision_score(
     """Return TP / (TP + FP): the share of predicted positives that are right.
 
     Args:
-        y_true: The true labels, of shape (n,).
-        y_pred: The predicted labels, of shape (n,).
         labels: The classes to score, in order; by default all that occur,
             sorted. Not used when `average` is "binary".
         pos_label: The positive class, when `average` is "binary".
@@ -150,14 +143,11 @@ def precision_score(
             each class as positive in turn. "macro" is the mean of those
             scores, "weighted" weights each by its class's rows in `y_true`,
             "micro" adds up the counts before dividing, and None returns
-            the scores themselves.
+            the scores themselves, of shape (K,).
         zero_division: The value of 0/0: 0, 1, or NaN, which an average
             leaves out. "warn" gives 0, with a warning that names the cause.
-
-    Returns:
-        A float, or an array of shape (K,) when `average` is None.
     """
-    c = count_outcomes(y_true, y_pred, labels, pos_label, average)
+    c = Outcomes(y_true, y_pred, labels, pos_label, average)
     why = "Precision is undefined because no row is predicted as {}"
     return c.ratio(c.tp, c.tp + c.fp, zero_division, why)
 
@@ -175,7 +165,7 @@ def recall_score(
 
     The arguments and the result are as for `precision_score`.
     """
-    c = count_outcomes(y_true, y_pred, labels, pos_label, average)
+    c = Outcomes(y_true, y_pred, labels, pos_label, average)
     why = "Recall is undefined because no row of y_true is {}"
     return c.ratio(c.tp, c.tp + c.fn, zero_division, why)
 
@@ -194,7 +184,7 @@ def specificity_score(
     The arguments and the result are as for `precision_score`. scikit-learn
     has no such function; with two classes, it is the other class's recall.
     """
-    c = count_outcomes(y_true, y_pred, labels, pos_label, average)
+    c = Outcomes(y_true, y_pred, labels, pos_label, average)
     why = "Specificity is undefined because every row of y_true is {}"
     return c.ratio(c.tn, c.tn + c.fp, zero_division, why)
 
@@ -215,7 +205,7 @@ def fbeta_score(
     It runs from precision at β = 0 to recall at β = ∞. The other arguments
     and the result are as for `precision_score`.
     """
-    c = count_outcomes(y_true, y_pred, labels, pos_label, average)
+    c = Outcomes(y_true, y_pred, labels, pos_label, average)
     a = 1 / (1 + beta * beta)
     errors = a * c.fp + (1 - a) * c.fn
     return c.ratio(c.tp, c.tp + errors, zero_division, _why_no_f_score(a))
@@ -234,7 +224,7 @@ def f1_score(
 
     The arguments and the result are as for `precision_score`.
     """
-    c = count_outcomes(y_true, y_pred, labels, pos_label, average)
+    c = Outcomes(y_true, y_pred, labels, pos_label, average)
     bottom = 2 * c.tp + c.fp + c.fn
     return c.ratio(2 * c.tp, bottom, zero_division, _why_no_f_score(0.5))
 
@@ -245,111 +235,72 @@ def _why_no_f_score(a: float) -> str:
     return f"The F-score is undefined because no row of {where} is {{}}"
 
 
-@dataclass(frozen=True)
 class Outcomes:
-    """TN, FP, FN and TP, with each of the K classes as positive in turn.
+    """TN, FP, FN and TP, with each chosen class as the positive one in turn."""
 
-    The counts have shape (K,), or (1,) once a micro average has pooled them.
-    """
-
-    tn: Integers
-    fp: Integers
-    fn: Integers
-    tp: Integers
-    classes: Labels
-    average: str | None
-
-    def ratio(
+    def __init__(
         self,
-        top: Floats | Integers,
-        bottom: Floats | Integers,
-        zero_division: str | float,
-        undefined: str,
-    ) -> Any:
+        y_true: ArrayLike,
+        y_pred: ArrayLike,
+        labels: ArrayLike | None,
+        pos_label: Any,
+        average: str | None,
+    ) -> None:
+        self.average = valid.choice("average", average, ("binary", *AVERAGES))
+        y, predicted = paired_labels(y_true, y_pred)
+        self.classes = np.union1d(y, predicted)
+        if average == "binary":
+            if len(self.classes) > 2:
+                raise ValueError(
+                    f"There are {len(self.classes)} classes, but average="
+                    f"'binary' is for two. Set average to one of {AVERAGES}."
+                )
+            _require_positive_label(pos_label, self.classes)
+            self.classes = np.array([pos_label])
+        elif labels is not None:
+            self.classes = listed_classes(labels, y)
+        if average != "binary" and pos_label not in (None, 1):
+            warn(
+                f"pos_label is ignored when average={average!r}. To score that "
+                f"class alone, pass labels=[{pos_label!r}]."
+            )
+        self.tp = self._count(y[y == predicted])
+        self.fp = self._count(predicted) - self.tp
+        self.fn = self._count(y) - self.tp
+        self.tn = len(y) - self.fp - self.fn - self.tp
+
+    def _count(self, labels: Labels) -> Integers:
+        positions = class_positions(labels, self.classes)
+        return np.bincount(positions, minlength=len(self.classes) + 1)[:-1]
+
+    def ratio(self, top: Any, bottom: Any, zero_division: Any, why: str) -> Any:
         """Return top / bottom, averaged over the classes as was asked.
 
-        `undefined` says why a bottom is 0, with {} in place of the class.
+        `why` gives the cause of a bottom of 0, with {} in place of the class.
         """
-        values = np.full(len(top), _stand_in(zero_division))
+        stand_in = 0 if zero_division == "warn" else zero_division
+        is_number = isinstance(stand_in, Real)
+        if not (is_number and (stand_in in (0, 1) or np.isnan(stand_in))):
+            raise ValueError(
+                f"zero_division must be 'warn', 0, 1 or NaN; got {stand_in!r}."
+            )
+        if self.average == "micro":
+            top, bottom = top.sum(keepdims=True), bottom.sum(keepdims=True)
+        values = np.full(len(top), float(stand_in))
         np.divide(top, bottom, out=values, where=bottom > 0)
         if zero_division == "warn" and not bottom.all():
             at_fault = np.broadcast_to(bottom == 0, self.classes.shape)
             names = " or ".join(map(repr, self.classes[at_fault].tolist()))
-            warn(
-                f"{undefined.format(names)}. It counts as 0; set "
-                "zero_division to choose the value.",
-                UndefinedMetricWarning,
-            )
+            advice = "It counts as 0; set zero_division to choose the value."
+            warn(f"{why.format(names)}. {advice}", UndefinedMetricWarning)
         if self.average is None:
             return values
         known = ~np.isnan(values)
-        if not known.any():
-            return np.nan
-        sizes = (self.tp + self.fn)[known]
-        by_size = self.average == "weighted" and sizes.any()
-        weights = sizes if by_size else None
-        return float(np.average(values[known], weights=weights))
-
-
-def count_outcomes(
-    y_true: ArrayLike,
-    y_pred: ArrayLike,
-    labels: ArrayLike | None,
-    pos_label: Any,
-    average: str | None,
-) -> Outcomes:
-    """Count the four outcomes for the classes that the arguments select."""
-    valid.choice("average", average, ("binary", *AVERAGES))
-    y, predicted = paired_labels(y_true, y_pred)
-    classes = _selected(np.union1d(y, predicted), labels, pos_label, average)
-
-    def count(rows: Labels) -> Integers:
-        positions = class_positions(rows, classes)
-        return np.bincount(positions, minlength=len(classes) + 1)[:-1]
-
-    tp = count(y[y == predicted])
-    fp, fn = count(predicted) - tp, count(y) - tp
-    counts = np.array([len(y) - fp - fn - tp, fp, fn, tp])
-    if average == "micro":
-        counts = counts.sum(axis=1, keepdims=True)
-    tn, fp, fn, tp = counts
-    return Outcomes(tn, fp, fn, tp, classes, average)
-
-
-def _selected(
-    present: Labels,
-    labels: ArrayLike | None,
-    pos_label: Any,
-    average: str | None,
-) -> Labels:
-    """Return the classes that take a turn as the positive one."""
-    if average == "binary":
-        if len(present) > 2:
-            raise ValueError(
-                f"There are {len(present)} classes, but average='binary' is "
-                f"for two. Set average to one of {AVERAGES}."
-            )
-        require_positive_label(pos_label, present)
-        return np.array([pos_label])
-    if pos_label not in (None, 1):
-        warn(
-            f"pos_label is ignored when average={average!r}. To score that "
-            f"class alone, pass labels=[{pos_label!r}].",
-        )
-    return present if labels is None else listed_classes(labels, present)
-
-
-def _stand_in(zero_division: Any) -> float:
-    """Return the value that takes the place of 0/0."""
-    if zero_division == "warn":
-        return 0.0
-    if isinstance(zero_division, Real):
-        value = float(zero_division)
-        if value in (0, 1) or np.isnan(value):
-            return value
-    raise ValueError(
-        f"zero_division must be 'warn', 0, 1 or NaN; got {zero_division!r}."
-    )
+        if self.average == "weighted":
+            sizes = (self.tp + self.fn)[known]
+            if sizes.any():
+                return float(np.average(values[known], weights=sizes))
+        return float(values[known].mean()) if known.any() else np.nan
 
 
 # Scores, at every threshold
@@ -383,15 +334,9 @@ def roc_curve(
     """Return the false and true positive rates, and their falling thresholds.
 
     The first threshold is infinite, and gives the point (0, 0). The rate of
-    a class that has no rows is NaN, with a warning.
-
-    Args:
-        y_true: The true labels, of shape (n,).
-        y_score: Scores of shape (n,), higher for the positive class.
-        pos_label: The positive class, which need not be given if the labels
-            are 0 and 1, or −1 and 1.
-        drop_intermediate: Whether to leave out each point that lies midway
-            between its neighbours. The curve is the same without them.
+    a class that has no rows is NaN, with a warning. `drop_intermediate` omits
+    each point that lies midway between its neighbours, and so adds nothing to
+    the curve. The other arguments are as for `confusion_matrix_at_thresholds`.
 
     Differences from scikit-learn:
         A `pos_label` that is not among two or more classes is an error.
@@ -422,25 +367,21 @@ def precision_recall_curve(
     )
     precision = tp / (tp + fp)
     recall = _rate(tp, "Recall", "positive", stand_in=1)
-    return (
-        np.append(precision[::-1], 1),
-        np.append(recall[::-1], 0),
-        thresholds[::-1],
-    )
+    precision, recall = np.append(1, precision), np.append(0, recall)
+    return precision[::-1], recall[::-1], thresholds[::-1]
 
 
-def _ranked(name: str, values: Any) -> Floats:
-    """Return finite scores. Integers stay so: as floats, they could tie."""
-    array = np.asarray(values)
-    is_whole = array.dtype.kind in "biu" and array.size
-    return array if is_whole else valid.finite(name, values)
+def _scores(name: str, values: Any, *, table: bool = False) -> Floats:
+    """Return finite scores of shape (n,), or (n, K) if a table may be given."""
+    scores = np.asarray(values)
+    # Integers stay so: as floats, large ones could tie.
+    if scores.dtype.kind not in "biu" or scores.size == 0:
+        scores = valid.finite(name, values)
+    is_table = table and scores.ndim == 2 and scores.shape[1] > 1
+    return scores if is_table else valid.one_per_row(name, scores)
 
 
-def _one_class(name: str, values: Any) -> Floats:
-    return valid.one_per_row(name, _ranked(name, values))
-
-
-@checked(positives=_one_class, negatives=_one_class)
+@checked(positives=_scores, negatives=_scores)
 def ranking_probability(positives: Floats, negatives: Floats) -> float:
     """Return the share of pairs in which the positive has the higher score.
 
@@ -469,32 +410,26 @@ def roc_auc_score(
     counting ½. Without rows of both kinds it is NaN, with a warning.
 
     Args:
-        y_true: The true labels, of shape (n,).
         y_score: For two classes, scores of shape (n,) for the one that sorts
             last. For more, shape (n, K), with the classes in sorted order.
         average: How to combine K > 2 classes, as for `precision_score`.
         multi_class: Must be "ovr" for K > 2 classes: one against the rest.
         labels: The K > 2 classes, sorted, if `y_true` lacks some of them.
 
-    Returns:
-        A float, or an array of shape (K,) if K > 2 and `average` is None.
-
     Differences from scikit-learn:
         A row of `y_score` need not sum to 1, and there is no "ovo".
     """
     valid.choice("average", average, AVERAGES)
     valid.choice("multi_class", multi_class, ("raise", "ovr"))
-    y, classes, scores = labels_and_scores(y_true, y_score)
+    y, classes, scores = _labels_and_scores(y_true, y_score)
     if _is_binary(classes, scores):
         if len(classes) == 1:
-            _warn_undefined(
-                "ROC AUC", f"every row of y_true is {classes[0].item()!r}"
-            )
-            return np.nan
-        return _auc(y == classes[1], scores)
+            cause = f"every row of y_true is {y[0].item()!r}"
+            _warn_undefined("ROC AUC", cause)
+        return _auc(y == classes[-1], scores)
     if multi_class == "raise":
         raise ValueError("For more than two classes, pass multi_class='ovr'.")
-    classes = column_classes(classes, labels, "y_score", scores.shape[1])
+    classes = _column_classes(classes, labels, "y_score", scores.shape[1])
     if average != "micro":
         for label in np.setdiff1d(classes, y).tolist():
             _warn_undefined("ROC AUC", f"no row of y_true is {label!r}")
@@ -511,26 +446,16 @@ def average_precision_score(
     """Return the mean precision, with each positive's score as the threshold.
 
     It is the area under the precision–recall curve, drawn as steps. Without
-    positive rows it is 0, with a warning.
-
-    Args:
-        y_true: The true labels, of shape (n,).
-        y_score: For two classes, scores of shape (n,) for the positive one.
-            For more, shape (n, K), with the classes in sorted order.
-        average: How to combine K > 2 classes, as for `precision_score`.
-        pos_label: The positive class of two.
-
-    Returns:
-        A float, or an array of shape (K,) if K > 2 and `average` is None.
+    positive rows it is 0, with a warning. For two classes, `y_score` is for
+    `pos_label`. For more, it and `average` are as for `roc_auc_score`.
     """
     valid.choice("average", average, AVERAGES)
-    y, classes, scores = labels_and_scores(y_true, y_score)
+    y, classes, scores = _labels_and_scores(y_true, y_score)
     if _is_binary(classes, scores):
-        require_positive_label(pos_label, classes)
+        _require_positive_label(pos_label, classes)
         if pos_label not in classes.tolist():
-            _warn_undefined(
-                "Average precision", f"no row of y_true is {pos_label!r}"
-            )
+            cause = f"no row of y_true is {pos_label!r}"
+            _warn_undefined("Average precision", cause)
             return 0.0
         return _average_precision(y == pos_label, scores)
     if pos_label != 1:
@@ -558,23 +483,18 @@ def _average_precision(positive: Booleans, scores: Floats) -> float:
 
 def _is_binary(classes: Labels, scores: Floats) -> bool:
     """Say whether there are two classes at most; raise if the scores differ."""
-    columns = scores.size // len(scores)
-    if len(classes) <= 2 and columns <= 2:
-        require_one_score_per_row(scores)
-        return True
-    if columns == 1:
+    if scores.ndim == 1 and len(classes) > 2:
         raise ValueError(
             f"y_true holds {len(classes)} classes, so y_score needs a column "
             "for each; it has one."
         )
-    return False
+    if scores.shape[1:] == (2,) and len(classes) <= 2:
+        _require_one_score_per_row(scores)
+    return scores.ndim == 1
 
 
 def _one_against_rest(
-    metric: Callable[[Booleans, Floats], float],
-    Y: Booleans,
-    scores: Floats,
-    average: str | None,
+    metric: Callable, Y: Booleans, scores: Floats, average: str | None
 ) -> Any:
     """Average a metric over the columns of one-hot labels Y, shape (n, K)."""
     if average == "micro":
@@ -590,17 +510,12 @@ def _positives_and_scores(
     y_true: ArrayLike, y_score: ArrayLike, pos_label: Any
 ) -> tuple[Booleans, Floats]:
     """Return which rows are positive, and one score for each row."""
-    y, classes, scores = labels_and_scores(y_true, y_score)
-    require_one_score_per_row(scores)
-    if pos_label is None:
-        present = set(classes.tolist())
-        if not (present <= {0, 1} or present <= {-1, 1}):
-            raise ValueError(
-                f"y_true holds the classes {classes.tolist()}. Set pos_label "
-                "to the one that counts as positive."
-            )
+    y, classes, scores = _labels_and_scores(y_true, y_score)
+    _require_one_score_per_row(scores)
+    present = set(classes.tolist())
+    if pos_label is None and (present <= {0, 1} or present <= {-1, 1}):
         pos_label = 1
-    require_positive_label(pos_label, classes)
+    _require_positive_label(pos_label, classes)
     return y == pos_label, scores
 
 
@@ -626,7 +541,6 @@ def log_loss(
     that is wrong costs about 36, and not infinity.
 
     Args:
-        y_true: The true labels, of shape (n,).
         y_proba: Probabilities of shape (n, K), with the classes in sorted
             order. For two classes, the last column alone will do.
         labels: The K classes, sorted, if `y_true` lacks some of them.
@@ -635,11 +549,12 @@ def log_loss(
         Rows that do not sum to 1, and unsorted `labels`, are errors and not
         warnings. The margin of 2.2e-16 holds for single precision too.
     """
-    y, present, given = labels_and_scores(y_true, y_proba, "y_proba")
-    P = _probability_table(given.astype(np.float64))
-    classes = column_classes(present, labels, "y_proba", P.shape[1])
+    y, present, given = _labels_and_scores(y_true, y_proba, "y_proba")
+    P = _probability_table(given)
+    classes = _column_classes(present, labels, "y_proba", P.shape[1])
     p = P[np.arange(len(y)), np.searchsorted(classes, y)]
-    return float(-np.mean(np.log(np.clip(p, _EPSILON, 1 - _EPSILON))))
+    margin = np.finfo(np.float64).eps
+    return float(-np.mean(np.log(np.clip(p, margin, 1 - margin))))
 
 
 def brier_score_loss(
@@ -663,11 +578,12 @@ def positives_and_probabilities(
 ) -> tuple[Booleans, Floats]:
     """Return which rows are positive, and the probability given to that."""
     positive, p = _positives_and_scores(y_true, y_proba, pos_label)
-    return positive, _probability_table(p.astype(np.float64))[:, 1]
+    return positive, _probability_table(p)[:, 1]
 
 
 def _probability_table(P: Floats) -> Floats:
     """Return probabilities with a column for each class, shape (n, K)."""
+    P = valid.floats("y_proba", P)
     if P.min() < 0 or P.max() > 1:
         raise ValueError(
             "y_proba must hold probabilities, from 0 to 1; its values run "
@@ -677,7 +593,7 @@ def _probability_table(P: Floats) -> Floats:
         return np.column_stack([1 - P, P])
     sums = P.sum(axis=1)
     worst = np.abs(sums - 1).argmax()
-    if abs(sums[worst] - 1) > _SUM_TOLERANCE:
+    if abs(sums[worst] - 1) > 1e-5:  # loose enough for single precision
         raise ValueError(
             f"Each row of y_proba must sum to 1; row {worst} sums to "
             f"{sums[worst]:.6g}."
@@ -721,13 +637,11 @@ def _labels(name: str, values: ArrayLike, like: Labels | None = None) -> Labels:
     return labels
 
 
-def labels_and_scores(
+def _labels_and_scores(
     y_true: ArrayLike, y_score: ArrayLike, name: str = "y_score"
 ) -> tuple[Labels, Labels, Floats]:
     """Return the labels, their sorted classes, and scores (n,) or (n, K)."""
-    y, scores = _labels("y_true", y_true), _ranked(name, y_score)
-    if scores.ndim != 2 or scores.shape[1] == 1:
-        scores = valid.one_per_row(name, scores)
+    y, scores = _labels("y_true", y_true), _scores(name, y_score, table=True)
     valid.require_same_length(y, scores)
     return y, np.unique(y), scores
 
@@ -740,7 +654,7 @@ def listed_classes(labels: ArrayLike, y: Labels) -> Labels:
     return classes
 
 
-def column_classes(
+def _column_classes(
     present: Labels, labels: ArrayLike | None, name: str, columns: int
 ) -> Labels:
     """Return the class that each column of the table `name` stands for."""
@@ -762,18 +676,15 @@ def column_classes(
     return classes
 
 
-def require_positive_label(pos_label: Any, present: Labels) -> None:
-    """Raise unless `pos_label` could be one of the two classes.
-
-    Where only one class is present, it may be the other.
-    """
+def _require_positive_label(pos_label: Any, present: Labels) -> None:
+    """Raise unless `pos_label` is a class, or could be a lone one's other."""
     classes = present.tolist()
     same_kind = isinstance(pos_label, str) == isinstance(classes[0], str)
     could_be_absent = len(classes) == 1 and same_kind
     if pos_label is None or not (pos_label in classes or could_be_absent):
         raise ValueError(
             f"pos_label={pos_label!r} is not one of the classes {classes}. "
-            "Set it to the class that counts as positive."
+            "Set pos_label to the class that counts as positive."
         )
 
 
@@ -785,7 +696,7 @@ def class_positions(y: Labels, classes: Labels) -> Integers:
     return np.where(classes[nearest] == y, nearest, len(classes))
 
 
-def require_one_score_per_row(scores: Floats) -> None:
+def _require_one_score_per_row(scores: Floats) -> None:
     """Raise on a table of scores, such as all of `predict_proba`."""
     if scores.ndim > 1:
         raise ValueError(
