@@ -129,15 +129,12 @@ def bias_variance(
     )
 
 
-def _evaluate(
-    function: Callable[[Any], ArrayLike], rows: Any, name: str
-) -> Floats:
+def _evaluate(function: Callable, rows: Any, name: str) -> Floats:
     """Return one finite float for each row, so that nothing broadcasts."""
     if len(rows) == 0:
         raise ValueError(f"{name} needs at least one row; got none.")
-    values = valid.one_per_row(
-        name, np.atleast_1d(valid.in_range(name, valid.as_user(function, rows)))
-    )
+    result = valid.as_user(function, rows)
+    values = valid.flat(name, valid.in_range(name, result))
     if len(values) != len(rows):
         raise ValueError(
             f"{name} must hold one value per row; got {len(values)} for "

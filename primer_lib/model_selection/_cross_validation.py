@@ -1,12 +1,10 @@
 """Score a model on rows that it has not seen: by fold, by size, by setting."""
 
-from __future__ import annotations
-
 import traceback
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -33,6 +31,7 @@ from primer_lib.model_selection._splitters import (
     class_numbers,
     indexable,
     require_whole_groups,
+    rows_of_each,
     take_rows,
 )
 
@@ -48,7 +47,7 @@ def cross_val_score(
     n_jobs: int | None = None,
     verbose: int = 0,
 ) -> Floats:
-    """Return each fold's score, from a copy fitted to the other folds.
+    """Return the k folds' scores, each from a copy fitted to the other folds.
 
     A fold whose fit or scoring fails scores NaN, with a warning that gives
     the cause. If every fold fails, the first error is raised.
@@ -76,9 +75,6 @@ def cross_val_score(
         n_jobs: The number of processes, or -1 for one on each core.
         verbose: Whether to show a progress bar, which counts the fits.
 
-    Returns:
-        One score for each split, of shape (k,).
-
     Differences from scikit-learn:
         Default folds keep groups whole. A split whose two sides share a row,
         or a group, is refused. A fold with no positive row has a precision,
@@ -88,9 +84,8 @@ def cross_val_score(
     """
     data = Folded(estimator, X, y, groups, cv, scoring)
     trials = [(estimator, split) for split in data.splits]
-    outcomes = data.fit_and_score_all(trials, n_jobs, verbose)
-    report_failures(outcomes)
-    return np.array([outcome.validation_score for outcome in outcomes])
+    _, scores = data.fit_and_score_all(trials, n_jobs, verbose)
+    return scores[0]
 
 
 def learning_curve(
@@ -139,9 +134,8 @@ def learning_curve(
     trials = [
         (estimator, (train[:n], held)) for n in sizes for train, held in splits
     ]
-    outcomes = data.fit_and_score_all(trials, n_jobs, verbose, score_train=True)
-    report_failures(outcomes)
-    return sizes, *_score_tables(outcomes, len(splits))
+    tables = data.fit_and_score_all(trials, n_jobs, verbose, score_train=True)
+    return sizes, *tables
 
 
 def validation_curve(
@@ -173,17 +167,27 @@ def validation_curve(
     data = Folded(estimator, X, y, groups, cv, scoring)
     models = [with_settings(estimator, {param_name: value}) for value in values]
     trials = [(model, split) for model in models for split in data.splits]
-    outcomes = data.fit_and_score_all(trials, n_jobs, verbose, score_train=True)
-    report_failures(outcomes)
-    return _score_tables(outcomes, len(data.splits))
+    return data.fit_and_score_all(trials, n_jobs, verbose, score_train=True)
 
 
-class Outcome(NamedTuple):
-    """The scores of one model on one split: NaN if there was an error."""
-
-    validation_score: float = np.nan
-    train_score: float = np.nan
-    error: Exception | None = None
+def report_failures(
+    scores: Floats, errors: list[Exception], consequence: str = ""
+) -> None:
+    """Warn of errors and of undefined scores; raise if only errors came."""
+    if len(errors) == scores.size:
+        raise errors[0]
+    if errors:
+        causes = Counter(f"{type(error).__name__}: {error}" for error in errors)
+        summary = f"{len(errors)} of {scores.size} fits failed and score NaN."
+        lines = [f"{count} × {cause}" for cause, count in causes.items()]
+        warn("\n".join([summary + consequence, *lines]), FitFailedWarning)
+    if undefined := np.sum(~np.isfinite(scores)) - len(errors):
+        warn(
+            f"{undefined} of {scores.size} scores are NaN or infinite. A fold "
+            "may have too few rows, or lack a class: try fewer folds."
+            + consequence,
+            UndefinedMetricWarning,
+        )
 
 
 class Folded:
@@ -201,7 +205,7 @@ class Folded:
         require_estimator(estimator)
         self.scorer = resolve_scoring(scoring, estimator)
         self.X, self.y, self.groups = indexable(X, y, groups)
-        self.splits = _resolve_cv(cv, estimator, self.X, self.y, self.groups)
+        self.splits = _list_splits(cv, estimator, self.X, self.y, self.groups)
 
     def fit_and_score_all(
         self,
@@ -210,11 +214,9 @@ class Folded:
         verbose: int,
         *,
         score_train: bool = False,
-    ) -> list[Outcome]:
-        """Return the outcome of each (estimator, split), in order.
-
-        Errors are recorded: pass the result to `report_failures`.
-        """
+        report: Callable[[Floats, list[Exception]], None] = report_failures,
+    ) -> tuple[Floats, Floats]:
+        """Return the trials' training and validation scores, k to a row."""
         valid.verbosity("verbose", verbose)
         is_count = isinstance(n_jobs, Integral) and not isinstance(n_jobs, bool)
         if not (n_jobs is None or (is_count and n_jobs != 0)):
@@ -226,28 +228,31 @@ class Folded:
             trials = [(_seeded(model), split) for model, split in trials]
         calls = ((model, split, score_train) for model, split in trials)
         outcomes = run_all(self._attempt, calls, n_jobs)
-        return list(progress(outcomes, verbose, "fit", len(trials)))
+        outcomes = progress(outcomes, verbose, "fit", len(trials))
+        *columns, errors = zip(*outcomes, strict=True)
+        train, validation = np.reshape(columns, (2, -1, len(self.splits)))
+        report(validation, [error for error in errors if error is not None])
+        return train, validation
 
     def _attempt(
         self, estimator: Any, split: Split, score_train: bool
-    ) -> Outcome:
-        """Fit a fresh copy on the training rows, and score it."""
+    ) -> tuple[float, float, Exception | None]:
+        """Fit a fresh copy. Return its two scores, or else NaN and an error."""
         train, validation = split
         try:
             model = clone(estimator)
             X, y = self._part(model, train, train)
             fit_with_groups(model, X, y, take_rows(self.groups, train))
             score = self._score(model, validation, train)
-            if not score_train:
-                return Outcome(score)
-            return Outcome(score, self._score(model, train, train))
+            fit = self._score(model, train, train) if score_train else np.nan
+            return fit, score, None
         except Warning:
             raise  # The caller has asked for this warning to stop the program.
         except Exception as error:
             # Let go of the fold's copy of the data, which the traceback holds.
             traceback.clear_frames(error.__traceback__)
             X = y = model = None
-            return Outcome(error=error)
+            return np.nan, np.nan, error
 
     def _part(
         self, model: Any, rows: Integers, train: Integers
@@ -262,34 +267,6 @@ class Folded:
         if not isinstance(value, Real):
             raise ValueError(f"scoring must return one number; got {value!r}.")
         return float(value)
-
-
-def report_failures(outcomes: Sequence[Outcome], consequence: str = "") -> None:
-    """Warn of errors and of undefined scores; raise if nothing else came.
-
-    Args:
-        outcomes: What `fit_and_score_all` returned.
-        consequence: A sentence to add to each warning.
-    """
-    errors = [each.error for each in outcomes if each.error is not None]
-    if errors and len(errors) == len(outcomes):
-        raise errors[0]
-    if errors:
-        causes = Counter(f"{type(error).__name__}: {error}" for error in errors)
-        summary = f"{len(errors)} of {len(outcomes)} fits failed and score NaN."
-        lines = [f"{count} × {cause}" for cause, count in causes.items()]
-        message = "\n".join([f"{summary} {consequence}".strip(), *lines])
-        warn(message, FitFailedWarning)
-    if undefined := sum(
-        each.error is None and not np.isfinite(each.validation_score)
-        for each in outcomes
-    ):
-        summary = (
-            f"{undefined} of {len(outcomes)} scores are NaN or infinite. A "
-            "fold may have too few rows, or lack a class: try fewer folds."
-        )
-        message = f"{summary} {consequence}".strip()
-        warn(message, UndefinedMetricWarning)
 
 
 def require_estimator(estimator: Any) -> None:
@@ -318,26 +295,26 @@ def _seeded(model: Any) -> Any:
     return with_settings(model, seeds) if seeds else model
 
 
-def _resolve_cv(
-    cv: Any, estimator: Any, X: Rows, y: Rows, groups: Rows = None
+def _list_splits(
+    cv: Any, estimator: Any, X: Rows, y: Rows, groups: Rows
 ) -> list[Split]:
-    """Return the training and validation positions of every split.
-
-    `cv` is a number of folds (None means 5); or has a `split` method; or is
-    an iterable of pairs. The result is a list, so that all the models
-    compared meet the same splits.
-    """
+    """Return a list, so that all the models compared meet the same splits."""
     if cv is None or isinstance(cv, Integral):
         k = valid.integer("cv", 5 if cv is None else cv, at_least=2)
-        cv = _default_folds(k, estimator, y, groups)
-    if isinstance(cv, str) or not (
-        hasattr(cv, "split") or isinstance(cv, Iterable)
-    ):
+        # These are not shuffled, since rows that are near in a table are often
+        # near in time, or in kind, and would give one another's answers away.
+        stratify = _classifies(estimator, y)
+        if groups is None:
+            cv = StratifiedKFold(k) if stratify else KFold(k)
+        else:
+            cv = StratifiedGroupKFold(k) if stratify else GroupKFold(k)
+    is_splitter = hasattr(cv, "split")
+    if isinstance(cv, str) or not (is_splitter or isinstance(cv, Iterable)):
         raise ValueError(
             "cv must be a number of folds, a splitter, or an iterable of "
             f"(training rows, validation rows); got {cv!r}."
         )
-    pairs = cv.split(X, y, groups) if hasattr(cv, "split") else cv
+    pairs = cv.split(X, y, groups) if is_splitter else cv
     splits = [_positions(pair, count_rows(X)) for pair in pairs]
     if not splits:
         raise ValueError(
@@ -348,26 +325,14 @@ def _resolve_cv(
     return splits
 
 
-def _default_folds(k: int, estimator: Any, y: Rows, groups: Rows) -> Any:
-    """Return k folds that keep groups whole, and share out the classes.
-
-    They are not shuffled, since rows that are near in a table are often near
-    in time, or in kind, and would give one another's answers away.
-    """
-    if _classifies(estimator, y):
-        return StratifiedKFold(k) if groups is None else StratifiedGroupKFold(k)
-    return KFold(k) if groups is None else GroupKFold(k)
-
-
 def _classifies(estimator: Any, y: Rows) -> bool:
     """Say whether this is a classifier, with one label for each row."""
     if not is_classifier(estimator) or y is None or count_rows(y) == 0:
         return False
     labels = valid.any_labels("y", y)
-    is_continuous = (
-        labels.dtype.kind == "f" and (valid.finite("y", labels) % 1).any()
-    )
-    return labels.size == len(labels) and not is_continuous
+    if labels.dtype.kind == "f" and (valid.finite("y", labels) % 1).any():
+        return False
+    return labels.size == len(labels)
 
 
 def _positions(pair: Any, n: int) -> Split:
@@ -382,9 +347,7 @@ def _positions(pair: Any, n: int) -> Split:
     if any(rows.ndim != 1 or rows.size == 0 for rows in (train, validation)):
         raise ValueError("Each side of a split in cv must be a list of rows.")
     if np.isin(validation, train).any():
-        raise ValueError(
-            "A split in cv validates on rows that it also trains on."
-        )
+        raise ValueError("A split in cv validates on rows it also trains on.")
     return train, validation
 
 
@@ -394,32 +357,22 @@ def _mixed(
     """Shuffle the rows so that the first few hold their share of each class."""
     rows = rng.permutation(rows)
     place = np.empty(len(rows))
-    for label in np.unique(classes):
-        members = classes[rows] == label
-        place[members] = np.linspace(0, 1, members.sum(), endpoint=False)
+    for members in rows_of_each(classes[rows]):
+        place[members] = np.linspace(0, 1, len(members), endpoint=False)
     return rows[np.argsort(place, kind="stable")]
-
-
-def _score_tables(outcomes: Sequence[Outcome], k: int) -> tuple[Floats, Floats]:
-    """Return the training and validation scores, with k splits to a row."""
-    train = np.array([outcome.train_score for outcome in outcomes])
-    validation = np.array([outcome.validation_score for outcome in outcomes])
-    return train.reshape(-1, k), validation.reshape(-1, k)
 
 
 def _row_counts(train_sizes: ArrayLike, available: int) -> Integers:
     """Return the distinct numbers of rows that these sizes ask for."""
     sizes = np.asarray(train_sizes)
-    if sizes.ndim != 1 or sizes.size == 0 or sizes.dtype.kind not in "iuf":
-        raise ValueError(
-            f"train_sizes must be a list of numbers; got {train_sizes!r}."
-        )
     are_shares = sizes.dtype.kind == "f"
-    if not np.all((sizes > 0) & (sizes <= (1 if are_shares else available))):
+    most = 1 if are_shares else available
+    is_list = sizes.ndim == 1 and sizes.size > 0 and sizes.dtype.kind in "iuf"
+    if not (is_list and sizes.min() > 0 and sizes.max() <= most):
         raise ValueError(
-            "train_sizes must be all floats in (0, 1], or all integers from "
-            f"1 to {available}, the rows in the smallest training set; got "
-            f"{sizes.tolist()}."
+            "train_sizes must be a list of floats in (0, 1], or of integers "
+            f"from 1 to {available}, the rows in the smallest training set; "
+            f"got {train_sizes!r}."
         )
     if are_shares:
         sizes = np.maximum(sizes * available, 1)
@@ -437,11 +390,9 @@ def _values_to_try(param_name: str, param_range: Iterable[Any]) -> list[Any]:
     if not isinstance(param_name, str):
         raise ValueError(f"param_name must be one name; got {param_name!r}.")
     # A set has no order in which to read the rows of the result.
-    is_list = isinstance(param_range, Iterable) and not isinstance(
-        param_range, str | Set | Mapping
-    )
-    values = list(param_range) if is_list else []
-    if not values:
+    is_wrong = isinstance(param_range, str | Set | Mapping)
+    is_list = isinstance(param_range, Iterable) and not is_wrong
+    if not (is_list and (values := list(param_range))):
         raise ValueError(
             "param_range must be a list of one or more values; got "
             f"{param_range!r}."

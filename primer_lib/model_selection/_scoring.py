@@ -1,4 +1,7 @@
-"""Turn the `scoring` argument into a function of a fitted model and data."""
+"""Turn the `scoring` argument into a function of a fitted model and data.
+
+A pickled search names its scorer, so these functions must keep their names.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,7 +12,6 @@ import numpy as np
 from primer_lib import _validation as valid
 from primer_lib import metrics
 from primer_lib._typing import Floats, Rows
-from primer_lib.metrics import paired_labels
 
 # Called as scorer(model, X, y). Higher is always better.
 Scorer = Callable[[Any, Rows, Rows], float]
@@ -17,10 +19,7 @@ Scoring = str | Scorer | None
 
 
 def resolve_scoring(scoring: Scoring, estimator: Any) -> Scorer:
-    """Return the scorer for a metric's name, a scorer, or None.
-
-    None stands for the estimator's own `score` method.
-    """
+    """Return the scorer for a metric's name, a scorer, or None for `score`."""
     if scoring is None:
         if not hasattr(estimator, "score"):
             raise ValueError(
@@ -36,8 +35,8 @@ def resolve_scoring(scoring: Scoring, estimator: Any) -> Scorer:
                 'metric of (y_true, y_pred). Pass a name, such as "accuracy".'
             )
         return scoring
-    valid.choice("scoring, unless it is a function,", scoring, _SCORERS)
-    return _SCORERS[scoring]
+    name = valid.choice("scoring, unless it is a function,", scoring, _SCORERS)
+    return _SCORERS[name]
 
 
 def _own_score(model: Any, X: Rows, y: Rows) -> float:
@@ -60,7 +59,7 @@ def _loss(metric: Callable) -> Scorer:
 
 def _of_positives(metric: Callable, model: Any, X: Rows, y: Rows) -> float:
     """Apply a metric of two classes, in which the label 1 is positive."""
-    y, predicted = paired_labels(y, model.predict(X))
+    y, predicted = metrics.paired_labels(y, model.predict(X))
     classes = np.union1d(y, predicted).tolist()
     name = metric.__name__.removesuffix("_score")
     if len(classes) > 2:
@@ -71,12 +70,8 @@ def _of_positives(metric: Callable, model: Any, X: Rows, y: Rows) -> float:
     # A fold can hold negatives only.
     if len(classes) == 2 or isinstance(classes[0], str):
         _require_label_one(name, classes)
-    return metric(y, predicted) if _has_positives(y) else np.nan
-
-
-def _has_positives(y: Rows) -> bool:
-    """Without a positive row to find, even a perfect model would score 0."""
-    return bool(np.any(np.asarray(y) == 1))
+    # Without a positive row to find, even a perfect model would score 0.
+    return metric(y, predicted) if 1 in y else np.nan
 
 
 def _require_label_one(scoring: str, classes: list[Any]) -> None:
@@ -114,7 +109,7 @@ def _roc_auc(model: Any, X: Rows, y: Rows) -> float:
 def _average_precision(model: Any, X: Rows, y: Rows) -> float:
     classes = _two_classes("average_precision", model)
     _require_label_one("average_precision", classes)
-    if not _has_positives(y):
+    if 1 not in np.asarray(y):
         return np.nan
     confidence = _confidence(model, X, column=classes.index(1))
     return metrics.average_precision_score(y, confidence)

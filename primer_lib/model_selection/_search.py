@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self
@@ -18,15 +17,9 @@ from primer_lib._sklearn import (
     fit_with_groups,
 )
 from primer_lib._typing import Floats, Integers, Labels, Rows, Seed
-from primer_lib._validation import (
-    check_parameters,
-    parameter,
-    random_generator,
-    warn,
-)
+from primer_lib._validation import parameter, random_generator, warn
 from primer_lib.model_selection._cross_validation import (
     Folded,
-    Outcome,
     report_failures,
     with_settings,
 )
@@ -79,33 +72,35 @@ def _if_model_has(method: str) -> Callable:
     )
 
 
-class _Search(MetaEstimatorMixin, Estimator, ABC):
+@dataclass(eq=False, repr=False)
+class _Search(MetaEstimatorMixin, Estimator):
     """Cross-validates some candidates, then stands in for the best of them."""
 
     estimator: Any
-    scoring: Scoring
-    n_jobs: int | None
-    refit: bool
-    cv: Any
-    verbose: int
+    _: KW_ONLY
+    scoring: Scoring = None
+    n_jobs: int | None = None
+    refit: bool = True
+    cv: Any = None
+    verbose: int = 0
     # This asks a pipeline, or an outer cross-validation, for the groups.
     __metadata_request__fit: ClassVar = {"groups": True}
 
-    @abstractmethod
     def _candidates(self) -> list[Settings]:
-        """Return the settings to try."""
+        raise NotImplementedError
 
     def fit(self, X: Rows, y: Rows = None, *, groups: Rows = None) -> Self:
         """Score every candidate on the same folds, and refit the best."""
         self._forget_fit()
-        check_parameters(self)
+        valid.check_parameters(self)
         candidates = self._candidates()
         data = Folded(self.estimator, X, y, groups, self.cv, self.scoring)
         models = [with_settings(self.estimator, each) for each in candidates]
         trials = [(model, split) for model in models for split in data.splits]
-        outcomes = data.fit_and_score_all(trials, self.n_jobs, self.verbose)
-        k = len(data.splits)
-        results = _results_table(candidates, _scores(outcomes, k))
+        _, scores = data.fit_and_score_all(
+            trials, self.n_jobs, self.verbose, report=_require_a_winner
+        )
+        results = _results_table(candidates, scores)
         best = int(results["rank_test_score"].argmin())
 
         if self.refit:
@@ -116,7 +111,7 @@ class _Search(MetaEstimatorMixin, Estimator, ABC):
         self.best_params_ = candidates[best]
         self.best_score_ = float(results["mean_test_score"][best])
         self.cv_results_ = results
-        self.n_splits_ = k
+        self.n_splits_ = len(data.splits)
         self.scorer_ = data.scorer
         return self
 
@@ -213,14 +208,7 @@ class GridSearchCV(_Search):
         training scores are recorded. See also `cross_val_score`.
     """
 
-    estimator: Any
     param_grid: Space | Sequence[Space]
-    _: KW_ONLY
-    scoring: Scoring = None
-    n_jobs: int | None = None
-    refit: bool = True
-    cv: Any = None
-    verbose: int = 0
 
     def _candidates(self) -> list[Settings]:
         grids = _spaces("param_grid", self.param_grid, distributions=False)
@@ -231,44 +219,23 @@ class GridSearchCV(_Search):
 class RandomizedSearchCV(_Search):
     """Try settings drawn at random, and keep the best.
 
-    The best is chosen, and failures are treated, as in `GridSearchCV`.
+    The other parameters, the attributes and the choice of the best are those
+    of `GridSearchCV`.
 
     Args:
-        estimator: A model or a pipeline. It is copied, and never fitted.
         param_distributions: For each parameter's name, a list of values or
             a distribution with an `rvs` method; or a list of such
             dictionaries. If there are only lists, no candidate is repeated.
         n_iter: The number of candidates.
-        scoring: What to maximise, as for `cross_val_score`.
-        n_jobs: The number of processes, or -1 for one on each core.
-        refit: Whether to fit the best candidate to all the rows, so that the
-            search can predict.
-        cv: The folds, as for `cross_val_score`.
-        verbose: Whether to show a progress bar, which counts the fits.
         random_state: The seed of the draws.
-
-    Attributes:
-        best_estimator_: The best candidate, fitted to all the rows.
-        best_params_: Its settings.
-        best_score_: Its mean score, which tends to be optimistic.
-        best_index_: Its row in `cv_results_`.
-        cv_results_: Every candidate's scores, as in `GridSearchCV`.
-        n_splits_: The number of folds.
-        scorer_: The function of `(model, X, y)` that gave the scores.
 
     Differences from scikit-learn:
         The same seed draws different candidates. See also `GridSearchCV`.
     """
 
-    estimator: Any
     param_distributions: Space | Sequence[Space]
     _: KW_ONLY
     n_iter: int = parameter(10, "1, 2, ...")
-    scoring: Scoring = None
-    n_jobs: int | None = None
-    refit: bool = True
-    cv: Any = None
-    verbose: int = 0
     random_state: Seed = None
 
     def _candidates(self) -> list[Settings]:
@@ -276,13 +243,24 @@ class RandomizedSearchCV(_Search):
             "param_distributions", self.param_distributions, distributions=True
         )
         rng = random_generator(self.random_state)
-        candidates = _sample(spaces, self.n_iter, rng)
-        if len(candidates) < self.n_iter:
+        if any(_is_distribution(each) for s in spaces for each in s.values()):
+            chosen = rng.integers(len(spaces), size=self.n_iter)
+            return [random_candidates(spaces[i], 1, rng)[0] for i in chosen]
+        # A grid can be far too large to list, so draw places in it.
+        sizes = [math.prod(map(len, grid.values())) for grid in spaces]
+        if (total := sum(sizes)) < self.n_iter:
             warn(
-                f"There are only {len(candidates)} candidates, fewer than "
+                f"There are only {total} candidates, fewer than "
                 f"n_iter={self.n_iter}. Each is tried once.",
             )
-        return candidates
+        drawn: dict[tuple, Settings] = {}
+        while len(drawn) < min(self.n_iter, total):
+            i = rng.choice(len(spaces), p=[size / total for size in sizes])
+            grid = spaces[i]
+            places = {name: range(len(grid[name])) for name in grid}
+            [at] = random_candidates(places, 1, rng)
+            drawn[i, *at.values()] = {name: grid[name][at[name]] for name in at}
+        return list(drawn.values())
 
 
 def _spaces(name: str, argument: Any, *, distributions: bool) -> list[Space]:
@@ -293,30 +271,6 @@ def _spaces(name: str, argument: Any, *, distributions: bool) -> list[Space]:
     for space in spaces:
         _require_options(name, space, distributions=distributions)
     return list(spaces)
-
-
-def _sample(
-    spaces: Sequence[Space], count: int, rng: np.random.Generator
-) -> list[Settings]:
-    """Draw `count` settings from any of the spaces.
-
-    If they hold only lists, none is drawn twice, so there may be fewer.
-    """
-    if any(_is_distribution(each) for s in spaces for each in s.values()):
-        chosen = rng.integers(len(spaces), size=count)
-        return [random_candidates(spaces[i], 1, rng)[0] for i in chosen]
-    # A grid can be far too large to list, so draw places in it.
-    sizes = [math.prod(map(len, space.values())) for space in spaces]
-    total = sum(sizes)
-    shares = [size / total for size in sizes]
-    drawn: dict[tuple, Settings] = {}
-    while len(drawn) < min(count, total):
-        i = rng.choice(len(spaces), p=shares)
-        grid = spaces[i]
-        places = {name: range(len(options)) for name, options in grid.items()}
-        [at] = random_candidates(places, 1, rng)
-        drawn[i, *at.values()] = {name: grid[name][at[name]] for name in at}
-    return list(drawn.values())
 
 
 def _is_distribution(options: Any) -> bool:
@@ -331,13 +285,9 @@ def _require_options(name: str, space: Any, *, distributions: bool) -> None:
         )
     wanted = "a non-empty list" + (" or a distribution" * distributions)
     for key, options in space.items():
-        if isinstance(options, np.ndarray):
-            is_list = options.ndim == 1
-        else:
-            is_list = isinstance(options, Sequence) and not isinstance(
-                options, str
-            )
-        if is_list and len(options) > 0:
+        is_vector = isinstance(options, np.ndarray) and options.ndim == 1
+        is_list = isinstance(options, Sequence) and not isinstance(options, str)
+        if (is_vector or is_list) and len(options) > 0:
             continue
         if not (distributions and _is_distribution(options)):
             raise ValueError(
@@ -346,31 +296,24 @@ def _require_options(name: str, space: Any, *, distributions: bool) -> None:
             )
 
 
-def _scores(outcomes: Sequence[Outcome], k: int) -> Floats:
-    """Return a row of k scores for each candidate, if any of them can win."""
-    scores = np.reshape([each.validation_score for each in outcomes], (-1, k))
+def _require_a_winner(scores: Floats, errors: list[Exception]) -> None:
+    """Raise unless some candidate has a finite score on every fold."""
     if not np.isfinite(scores).all(axis=1).any():
-        for outcome in outcomes:
-            if outcome.error is not None:
-                outcome.error.add_note("No candidate got through every fold.")
-                raise outcome.error
+        if errors:
+            errors[0].add_note("No candidate got through every fold.")
+            raise errors[0]
         raise ValueError(
             "Every candidate has a NaN or infinite score on some fold, so none "
             "is best. A fold may have too few rows, or too few classes, for "
             "this scoring: use fewer folds, or stratify them."
         )
-    report_failures(outcomes, "The candidates concerned cannot be chosen.")
-    return scores
+    consequence = " The candidates concerned cannot be chosen."
+    report_failures(scores, errors, consequence)
 
 
-def _results_table(
-    candidates: Sequence[Settings], scores: Floats
-) -> dict[str, Any]:
-    """Return columns for a DataFrame, from scores of shape (candidates, k).
-
-    A candidate has no mean unless it has a finite score on every fold.
-    Averaging what is left would reward it for missing the hard folds.
-    """
+def _results_table(candidates: list[Settings], scores: Floats) -> dict:
+    """Return columns for a DataFrame, from scores of shape (candidates, k)."""
+    # A mean of the finite scores would reward missing the hard folds.
     usable = np.where(np.isfinite(scores), scores, np.nan)
     means = usable.mean(axis=1)
     names = sorted({name for settings in candidates for name in settings})
@@ -393,16 +336,12 @@ def _ranks(means: Floats) -> Integers:
     return 1 + np.searchsorted(np.sort(losses), losses - rounding)
 
 
-def _column(candidates: Sequence[Settings], name: str) -> np.ma.MaskedArray:
+def _column(candidates: list[Settings], name: str) -> np.ma.MaskedArray:
     """Return one parameter's values, masked where a candidate has none."""
-    values = {
-        i: each[name] for i, each in enumerate(candidates) if name in each
-    }
-    numeric = all(
-        isinstance(v, int | float | np.number) for v in values.values()
-    )
-    dtype = np.array(list(values.values())).dtype if numeric else object
+    values = [each[name] for each in candidates if name in each]
+    numeric = all(isinstance(v, int | float | np.number) for v in values)
+    dtype = np.array(values).dtype if numeric else object
     column = np.ma.masked_all(len(candidates), dtype=dtype)
-    for i, value in values.items():
-        column[i] = value
+    for i, each in enumerate(candidates):
+        column[i] = each.get(name, np.ma.masked)
     return column

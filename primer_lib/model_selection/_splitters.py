@@ -1,7 +1,6 @@
 """Divide the rows: once into two parts, or into folds that take turns."""
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Integral
@@ -45,11 +44,11 @@ def stratified_fold_numbers(y: ArrayLike, k: int) -> Integers:
     _require_enough_rows(len(classes), k)
     fold = np.empty_like(classes)
     dealt = 0
-    for label, count in enumerate(np.bincount(classes)):
-        turns = np.arange(dealt, dealt + count) % k
+    for rows in rows_of_each(classes):
+        turns = np.arange(dealt, dealt + len(rows)) % k
         # Sorting keeps neighbouring rows of the class in the same fold.
-        fold[classes == label] = np.sort(turns)
-        dealt += count
+        fold[rows] = np.sort(turns)
+        dealt += len(rows)
     return fold
 
 
@@ -91,6 +90,8 @@ def train_test_split(
 ) -> list[Rows]:
     """Split each of the arrays into the same training rows and test rows.
 
+    The parts come in turn: `X_train, X_test, y_train, y_test` for X and y.
+
     Args:
         arrays: Arrays, lists or DataFrames, all with n rows.
         test_size: A number of rows, or a share of n, which is rounded up.
@@ -102,10 +103,6 @@ def train_test_split(
         stratify: Labels of shape (n,), or (n, m) for their combinations. Each
             class then gets its share of the test rows, to within one row,
             and likewise of the rest.
-
-    Returns:
-        The training part and the test part of each array in turn, as in
-        `X_train, X_test, y_train, y_test = train_test_split(X, y)`.
 
     Differences from scikit-learn:
         The same seed gives a different shuffle. Rounding error never adds a
@@ -121,7 +118,7 @@ def train_test_split(
     rng = random_generator(random_state)
     parts = np.arange(n_train), np.arange(n_train, n_train + n_test)
     if shuffle:
-        parts = random_parts(n, n_train, n_test, labels, rng)
+        parts = _random_parts(n, n_train, n_test, labels, rng)
     return [take_rows(table, rows) for table in tables for rows in parts]
 
 
@@ -130,17 +127,11 @@ def validation_split(
     fraction: float | None,
     classes: Integers | None,
     rng: np.random.Generator,
-) -> tuple[Integers, Integers]:
-    """Return the positions of the training rows and of the held-out rows.
+) -> Split:
+    """Hold out a share of n rows, and of any classes, for early stopping.
 
-    Args:
-        n: The number of rows.
-        fraction: The share to hold out, rounded up. It is adjusted if either
-            part would have fewer rows than there are classes to share. None
-            holds out nothing.
-        classes: Each row's class index, or None for regression. Each class
-            gives its share, but always keeps a row to train on.
-        rng: The source of the shuffle.
+    The share is rounded up, and adjusted so that each part has room for every
+    class of two or more rows. A `fraction` of None holds out nothing.
     """
     if fraction is None:
         return np.arange(n), np.arange(0)
@@ -157,17 +148,16 @@ def validation_split(
     wanted = math.ceil(_in_rows("validation_fraction", fraction, n))
     size = int(np.clip(wanted, fewest, len(rows) - fewest))
     labels = None if classes is None else classes[rows]
-    parts = random_parts(len(rows), len(rows) - size, size, labels, rng)
+    parts = _random_parts(len(rows), len(rows) - size, size, labels, rng)
     train, held = (rows[part] for part in parts)
     # A class that is absent from training could never be predicted.
-    absent = np.setdiff1d(groups, groups[train])
-    _, first_row = np.unique(groups, return_index=True)
-    kept = first_row[absent]
+    present, first_row = np.unique(groups, return_index=True)
+    kept = first_row[~np.isin(present, groups[train])]
     return np.concatenate([train, kept]), held[~np.isin(held, kept)]
 
 
 @dataclass(eq=False)
-class _Splitter(ABC):
+class _Splitter:
     """Divides the rows into training and validation rows, several times."""
 
     n_splits: int = parameter(5, "2, 3, ...")
@@ -194,14 +184,24 @@ class _Splitter(ABC):
         require_whole_groups(splits, groups)
         return iter(splits)
 
-    @abstractmethod
     def _splits(self, n: int, y: Rows, groups: Rows) -> list[Split]:
-        """Return the splits of n rows."""
+        raise NotImplementedError
 
 
 @dataclass(eq=False, kw_only=True)
-class _Folds(_Splitter):
-    """A splitter that gives each row one fold, and holds out each in turn."""
+class KFold(_Splitter):
+    """Cut the rows into k folds, whose sizes differ by at most one.
+
+    Args:
+        n_splits: The number of folds k, from 2 to the number of rows.
+        shuffle: Whether to shuffle first. If not, each fold is a run of
+            neighbouring rows.
+        random_state: The seed of the shuffle. An integer gives the same
+            folds at every call of `split`.
+
+    Differences from scikit-learn:
+        The same seed gives a different shuffle.
+    """
 
     shuffle: bool = False
     random_state: Seed = None
@@ -216,10 +216,14 @@ class _Folds(_Splitter):
 
     def _splits(self, n: int, y: Rows, groups: Rows) -> list[Split]:
         fold = self._fold_numbers(n, y, groups)
-        return [
-            (np.flatnonzero(fold != j), np.flatnonzero(fold == j))
-            for j in range(self.n_splits)
-        ]
+        masks = (fold == j for j in range(self.n_splits))
+        return [(np.flatnonzero(~held), np.flatnonzero(held)) for held in masks]
+
+    def _fold_numbers(self, n: int, y: Rows, groups: Rows) -> Integers:
+        """Return each row's fold. The other kinds of fold differ only here."""
+        fold = np.empty(n, dtype=int)
+        fold[self._order(n)] = fold_numbers(n, self.n_splits)
+        return fold
 
     def _order(self, count: int) -> Integers:
         """Return the order in which to take this many rows, or groups."""
@@ -227,54 +231,21 @@ class _Folds(_Splitter):
             return random_generator(self.random_state).permutation(count)
         return np.arange(count)
 
-    def _classes(self, y: Rows) -> Integers:
-        if y is None:
-            raise ValueError(f"{type(self).__name__} needs labels: pass y.")
-        return class_numbers("y", y)
 
-    @abstractmethod
-    def _fold_numbers(self, n: int, y: Rows, groups: Rows) -> Integers:
-        """Return the fold of each of the n rows."""
-
-
-class KFold(_Folds):
-    """Cut the rows into k folds, whose sizes differ by at most one.
-
-    Args:
-        n_splits: The number of folds k, from 2 to the number of rows.
-        shuffle: Whether to shuffle first. If not, each fold is a run of
-            neighbouring rows.
-        random_state: The seed of the shuffle. An integer gives the same
-            folds at every call of `split`.
-
-    Differences from scikit-learn:
-        The same seed gives a different shuffle.
-    """
-
-    def _fold_numbers(self, n: int, y: Rows, groups: Rows) -> Integers:
-        return fold_numbers(n, self.n_splits)[np.argsort(self._order(n))]
-
-
-class StratifiedKFold(_Folds):
+class StratifiedKFold(KFold):
     """Cut the rows into k folds, each with its share of every class.
 
     The folds' sizes differ by at most one, and so do their counts of any one
     class. A class with fewer than k rows draws a warning, and it is an error
-    if every class has so few.
-
-    Args:
-        n_splits: The number of folds k, at least 2.
-        shuffle: Whether to shuffle first. If not, a fold takes a run of
-            neighbouring rows from each class.
-        random_state: The seed of the shuffle. An integer gives the same
-            folds at every call of `split`.
+    if every class has so few. Unshuffled, a fold takes a run of neighbouring
+    rows from each class. The parameters are those of `KFold`.
 
     Differences from scikit-learn:
         The same seed gives a different shuffle.
     """
 
     def _fold_numbers(self, n: int, y: Rows, groups: Rows) -> Integers:
-        classes, order = self._classes(y), self._order(n)
+        classes, order = _label_numbers("y", y), self._order(n)
         counts, k = np.bincount(classes), self.n_splits
         if counts.max() < k:
             raise ValueError(
@@ -289,18 +260,13 @@ class StratifiedKFold(_Folds):
         return stratified_fold_numbers(classes[order], k)[np.argsort(order)]
 
 
-class GroupKFold(_Folds):
+class GroupKFold(KFold):
     """Cut the rows into k folds, keeping every group within one fold.
 
     A group is a set of related rows, such as those of one patient. Pass the
-    group of each row as `groups`, to `split` or to `cross_val_score`.
-
-    Args:
-        n_splits: The number of folds k, from 2 to the number of groups.
-        shuffle: If True, the folds get equally many groups, at random. If
-            not, they get about equally many rows.
-        random_state: The seed of the shuffle. An integer gives the same
-            folds at every call of `split`.
+    group of each row as `groups`, to `split` or to `cross_val_score`. The
+    parameters are those of `KFold`, and there must be k groups or more. The
+    folds get about equally many rows or, shuffled, equally many groups.
 
     Differences from scikit-learn:
         The same seed gives a different shuffle.
@@ -316,27 +282,21 @@ class GroupKFold(_Folds):
         return fold_numbers(len(order), self.n_splits)[order[group]]
 
 
-class StratifiedGroupKFold(_Folds):
+class StratifiedGroupKFold(GroupKFold):
     """Keep every group within one fold, and share out each class as well.
 
     The groups that hold the largest shares of a class are placed first. Each
-    joins the fold that has least of its classes; of equals, the smallest.
-
-    Args:
-        n_splits: The number of folds k, from 2 to the number of groups.
-        shuffle: Whether to place groups of equal shares in a random order.
-        random_state: The seed of the shuffle. An integer gives the same
-            folds at every call of `split`.
+    joins the fold that has least of its classes; of equals, the smallest. The
+    parameters are those of `GroupKFold`, but only groups of equal shares are
+    shuffled.
 
     Differences from scikit-learn:
         The groups are placed in another order, so the folds differ.
     """
 
-    get_metadata_routing = request_for_groups
-
     def _fold_numbers(self, n: int, y: Rows, groups: Rows) -> Integers:
         k = self.n_splits
-        group, classes = _group_numbers(groups, k), self._classes(y)
+        group, classes = _group_numbers(groups, k), class_numbers("y", y)
         counts = np.zeros((group.max() + 1, classes.max() + 1))
         np.add.at(counts, (group, classes), 1)
         shares = counts / counts.sum(axis=0)
@@ -391,25 +351,18 @@ def indexable(*tables: Rows) -> list[Rows]:
 
 
 def take_rows(data: Rows, rows: Integers) -> Rows:
-    """Return the rows at these positions, whatever a DataFrame's index is.
-
-    None stays None, for a model that has no targets.
-    """
-    if data is None:
-        return None
+    """Return the rows at these positions, whatever a DataFrame's index is."""
     if hasattr(data, "iloc"):
         return data.iloc[rows]
     if hasattr(data, "shape"):
         return data[rows]
-    return [data[row] for row in rows]
+    return None if data is None else [data[row] for row in rows]
 
 
-def label_numbers(name: str, labels: ArrayLike) -> Integers:
-    """Number each row's label from 0, in sorted order.
-
-    A label is anything that sorts: a number, text, a date or an interval.
-    In a table of shape (n, m), each combination of values is one label.
-    """
+def _label_numbers(name: str, labels: ArrayLike) -> Integers:
+    """Number the labels, or the rows of a table, from 0 in sorted order."""
+    if labels is None:
+        raise ValueError(f"This kind of fold needs labels: pass {name}.")
     table = np.asarray(labels)
     if table.ndim not in (1, 2) or table.size == 0:
         raise ValueError(
@@ -417,27 +370,32 @@ def label_numbers(name: str, labels: ArrayLike) -> Integers:
         )
     if table.ndim == 2:
         table = np.asarray(labels, dtype=object)  # each column keeps its kind
-        columns = [label_numbers(name, column) for column in table.T]
+        columns = [_label_numbers(name, column) for column in table.T]
         return np.unique(columns, axis=1, return_inverse=True)[1].ravel()
     return np.unique(valid.any_labels(name, labels), return_inverse=True)[1]
 
 
 def class_numbers(name: str, y: ArrayLike) -> Integers:
     """Number the classes by first appearance, so that names do not matter."""
-    classes = label_numbers(name, y)
+    classes = _label_numbers(name, y)
     _, first_row = np.unique(classes, return_index=True)
     return np.argsort(np.argsort(first_row))[classes]
+
+
+def rows_of_each(classes: Integers) -> list[Integers]:
+    """Return the positions of the rows of class 0, of class 1, and so on."""
+    ends = np.cumsum(np.bincount(classes))
+    return np.split(np.argsort(classes, kind="stable"), ends[:-1])
 
 
 def require_whole_groups(splits: list[Split], groups: Rows) -> None:
     """Raise if groups are given, and one is on both sides of a split."""
     if groups is None:
         return
-    group = label_numbers("groups", groups)
+    group = _label_numbers("groups", groups)
     for train, validation in splits:
-        if (
-            shared := validation[np.isin(group[validation], group[train])]
-        ).size:
+        shared = validation[np.isin(group[validation], group[train])]
+        if shared.size:
             raise ValueError(
                 f"These folds validate on row {shared[0]} and train on others "
                 "of its group, which would flatter the model. To keep the "
@@ -453,7 +411,7 @@ def _group_numbers(groups: Rows, k: int) -> Integers:
             "These folds keep groups whole, so they need the group of each "
             "row: pass groups."
         )
-    group = label_numbers("groups", groups)
+    group = _label_numbers("groups", groups)
     if k > group.max() + 1:
         raise ValueError(
             f"Cannot make {k} folds from {group.max() + 1} group(s): each "
@@ -507,15 +465,14 @@ def _part_sizes(
 def _in_rows(name: str, size: float, n: int) -> float:
     """Return a count as it is, and a share as a number of rows."""
     if isinstance(size, Integral):
-        valid.integer(name, size)
-        return int(size)
+        return valid.integer(name, size)
     valid.number(f"{name}, unless it is an integer,", size, "(0, 1)")
     # In floating point 0.07 × 100 is a little over 7, and would round up to 8.
     rows = float(size) * n
     return round(rows) if math.isclose(rows, round(rows)) else rows
 
 
-def random_parts(
+def _random_parts(
     n: int, n_train: int, n_test: int, labels: Rows, rng: np.random.Generator
 ) -> Split:
     """Draw training and test rows from n, stratified if there are labels."""
@@ -533,24 +490,19 @@ def random_parts(
         )
     in_test = _apportion(n_test, counts, rng)
     in_train = _apportion(n_train, counts - in_test, rng)
-    train: list[int] = []
-    test: list[int] = []
-    for label in range(len(counts)):
-        rows = rng.permutation(np.flatnonzero(classes == label))
-        test.extend(rows[: in_test[label]])
-        train.extend(rows[in_test[label] :][: in_train[label]])
-    return rng.permutation(train), rng.permutation(test)
+    train, test = [], []
+    for label, rows in enumerate(map(rng.permutation, rows_of_each(classes))):
+        test.append(rows[: in_test[label]])
+        train.append(rows[in_test[label] :][: in_train[label]])
+    return rng.permutation(np.hstack(train)), rng.permutation(np.hstack(test))
 
 
 def _apportion(
     total: int, counts: Integers, rng: np.random.Generator
 ) -> Integers:
-    """Return whole numbers that sum to `total`, in proportion to `counts`.
-
-    Every share is rounded down, and the largest remainders get what is left.
-    Chance settles equal remainders, so that no class is always favoured.
-    """
+    """Return whole numbers that sum to `total`, in proportion to `counts`."""
     shares, remainders = np.divmod(total * counts, counts.sum())
+    # Chance settles equal remainders, so that no class is always favoured.
     largest_first = np.lexsort([rng.random(len(counts)), -remainders])
     shares[largest_first[: total - shares.sum()]] += 1
     return shares

@@ -252,3 +252,11 @@ def test_columns_stratify_by_their_combinations():
 def test_a_missing_label_cannot_stratify(labels):
     with pytest.raises(ValueError, match="stratify has a missing value"):
         train_test_split(HALVES, stratify=pd.Series(labels).shift())
+
+
+def test_thousands_of_classes_each_get_their_share():
+    y = np.random.default_rng(0).permutation(12_000) // 4
+    _, test = train_test_split(y, stratify=y, random_state=0)
+    assert_array_equal(np.sort(test), np.arange(3_000))
+    cells = 4 * y + stratified_fold_numbers(y, 4)
+    assert_array_equal(np.sort(cells), np.arange(12_000))
