@@ -9,7 +9,7 @@ import numpy as np
 
 from primer_lib import _validation as valid
 from primer_lib._base import Transformer
-from primer_lib._numerics import centre, is_constant, norm
+from primer_lib._numerics import is_constant, norm
 from primer_lib._typing import ArrayLike, Booleans, Floats, Integers, Labels
 from primer_lib._validation import checked, parameter, warn
 
@@ -50,27 +50,25 @@ def f_regression(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
         F and its p-value, each of shape (d,). A constant feature scores 0,
         and so does every feature if the target is constant.
     """
-    rows, targets = (
-        valid.table("X", X),
-        valid.one_per_row("y", valid.in_range("y", y)),
-    )
+    rows, targets = valid.table("X", X), valid.flat("y", valid.in_range("y", y))
     valid.require_same_length(rows, targets)
-    if len(rows) < 3:
-        raise ValueError(
-            f"f_regression needs 3 rows; got {len(rows)} sample(s)."
-        )
-    x, target = _unit_deviations(rows), _unit_deviations(targets[:, None])
-    r = (x * target).sum(axis=0)
-    # This is 1 − r², without the cancellation that could make it negative.
-    unexplained = ((target - r * x) ** 2).sum(axis=0)
-    return _f_test(r**2, 1, unexplained, len(rows) - 2)
+    if (n := len(rows)) < 3:
+        raise ValueError(f"f_regression needs 3 rows; got {n} sample(s).")
+    x, target = _unit_deviations(rows), _unit_deviations(targets)
+    r = target @ x
+    unexplained = 1 - r**2
+    # Near r = ±1 that loses its digits, and the squared residuals do not.
+    near = unexplained < 0.5
+    unexplained[near] = norm(r[near] * x[:, near] - target[:, None]) ** 2
+    return _f_test(r**2, 1, unexplained, n - 2)
 
 
-def _unit_deviations(columns: Floats) -> Floats:
+def _unit_deviations(X: Floats) -> Floats:
     """Centre each column and give it length 1, or 0 if it is constant."""
-    deviations, mean = centre(columns)
-    length = norm(deviations)
-    return deviations / np.where(is_constant(deviations, mean), np.inf, length)
+    x = X - X[0]  # removes a large offset before the mean can round it
+    x -= x.mean(axis=0)
+    x /= np.where(is_constant(x, X[0]), np.inf, norm(x))
+    return x
 
 
 def _f_test(
@@ -127,8 +125,6 @@ class SelectKBest(Transformer):
     Attributes:
         scores_: The score of each feature, of shape (d,).
         pvalues_: Their p-values, or None if `score_func` gives none.
-        n_features_in_: d, the number of features.
-        feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
         `k` cannot be 0, and the output is float64. A score of NaN is an
@@ -159,9 +155,7 @@ class SelectKBest(Transformer):
             )
         k = d if self.k == "all" else int(self.k)
         if k > d:
-            warn(
-                f"k is {k}, but X has only {d} features: all are kept.",
-            )
+            warn(f"k is {k}, but X has only {d} features: all are kept.")
         self.scores_, self.pvalues_ = scores, p
         self._kept = np.sort(np.argsort(scores, kind="stable")[-k:])
         return self

@@ -7,23 +7,30 @@ from typing import Any, Self
 import numpy as np
 
 from primer_lib._base import Transformer
-from primer_lib._numerics import centre
 from primer_lib._typing import ArrayLike, Floats, Labels
 from primer_lib._validation import parameter
 
 __all__ = ["SimpleImputer"]
 
 
+def _mean(X: Floats) -> Floats:
+    # A constant feature must stay constant, which a plain mean does not ensure.
+    lowest = np.nanmin(X, axis=0)
+    excess = X - lowest
+    np.fmax(excess, 0, out=excess)  # this turns each gap into 0
+    return lowest + excess.sum(axis=0) / np.sum(~np.isnan(X), axis=0)
+
+
 def _most_frequent(values: Floats) -> float:
-    distinct, counts = np.unique(values, return_counts=True)
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     return float(distinct[counts.argmax()])
 
 
+# Each gives a number for every column, and ignores the gaps.
 _STATISTICS: dict[str, Callable[[Floats], Any]] = {
-    # A constant feature must stay constant, which `np.mean` does not ensure.
-    "mean": lambda values: centre(values)[1],
-    "median": np.median,
-    "most_frequent": _most_frequent,
+    "mean": _mean,
+    "median": lambda X: np.nanmedian(X, axis=0),
+    "most_frequent": lambda X: [_most_frequent(column) for column in X.T],
 }
 
 
@@ -44,8 +51,6 @@ class SimpleImputer(Transformer):
     Attributes:
         statistics_: c for each feature, of shape (d,). It is NaN for a
             feature that has no value in any training row.
-        n_features_in_: d, the number of features.
-        feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
         It takes numbers only, and returns float64. A feature with no value
@@ -63,8 +68,8 @@ class SimpleImputer(Transformer):
         missing = np.isnan(rows)
         statistic = _STATISTICS[self.strategy]
         c = np.full(rows.shape[1], np.nan)
-        for j in np.flatnonzero(~missing.all(axis=0)):
-            c[j] = statistic(rows[~missing[:, j], j])
+        known = ~missing.all(axis=0)
+        c[known] = statistic(rows[:, known])
         self.statistics_ = c
         self._indicated = missing.any(axis=0) & self.add_indicator
         return self

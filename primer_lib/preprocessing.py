@@ -39,8 +39,6 @@ class StandardScaler(Transformer):
         mean_: μ for each feature, of shape (d,).
         var_: σ² for each feature, of shape (d,).
         scale_: σ for each feature, or 1 for a constant one, of shape (d,).
-        n_features_in_: d, the number of features.
-        feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
         It returns float64 and refuses NaN: fill in missing values first. A
@@ -92,9 +90,10 @@ def monomials(X: Floats, products: list[tuple[int, ...]]) -> Floats:
     A product lists its factors. With columns a and b, (0, 0) is a² and
     (0, 0, 1) is a²b.
     """
-    columns = np.empty((len(products), len(X)))
-    for k, factors in enumerate(products):
-        columns[k] = X[:, factors].prod(axis=1)
+    columns = np.ones((len(products), len(X)))
+    for column, factors in zip(columns, products, strict=True):
+        for j in factors:
+            column *= X[:, j]
     return columns.T
 
 
@@ -112,8 +111,6 @@ class PolynomialFeatures(Transformer):
         n_output_features_: The number of products.
         powers_: The exponent of each feature in each product, of shape
             (`n_output_features_`, d).
-        n_features_in_: d, the number of features.
-        feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
         `degree` is one integer, at most 1,000, and the output is float64.
@@ -151,7 +148,7 @@ class PolynomialFeatures(Transformer):
 
     def transform(self, X: ArrayLike) -> Floats:
         """Return the products, of shape (n, `n_output_features_`)."""
-        rows = self._query_rows(X)
+        rows = np.asfortranarray(self._query_rows(X))  # it is read by column
         valid.require_room(len(rows), self.n_output_features_, _ADVICE)
         with np.errstate(over="ignore", invalid="ignore"):
             columns = monomials(rows, self._products)
@@ -176,10 +173,8 @@ class PolynomialFeatures(Transformer):
     ) -> Labels:
         """Return a name for each product, such as "x0^2 x1"."""
         names = self._input_names(input_features)
-        return np.array(
-            [_product_name(factors, names) for factors in self._products],
-            dtype=object,
-        )
+        products = [_product_name(factors, names) for factors in self._products]
+        return np.array(products, dtype=object)
 
 
 def _product_name(factors: tuple[int, ...], names: Labels) -> str:

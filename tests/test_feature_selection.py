@@ -53,6 +53,13 @@ def test_a_constant_scores_nothing_and_a_copy_of_the_target_wins(scorer):
     assert p[1] < 1e-100
 
 
+def test_a_nearly_perfect_correlation_keeps_its_digits():
+    y, across = np.array([[-1.0, -1, 1, 1], [-1, 1, -1, 1]])
+    sizes = 2.0 ** np.array([-30, -1, 0, 1])
+    F, _ = f_regression(y[:, None] + np.outer(across, sizes), y)
+    assert_allclose(F, 2 / sizes**2, rtol=1e-6)
+
+
 def test_a_constant_target_favours_no_feature():
     X, _ = table()
     assert not f_regression(X, np.full(len(X), 0.1))[0].any()
