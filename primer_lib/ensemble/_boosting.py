@@ -18,14 +18,7 @@ from primer_lib._numerics import centre, flat_if_single
 from primer_lib._sklearn import ConvergenceWarning
 from primer_lib._training import EarlyStopping, diverged, follow
 from primer_lib._typing import ArrayLike, Floats, Integers, Labels, Seed
-from primer_lib._validation import (
-    LARGEST,
-    check_parameters,
-    checked,
-    parameter,
-    random_generator,
-    warn,
-)
+from primer_lib._validation import check_parameters, checked, parameter, warn
 from primer_lib.activations import sigmoid, softmax
 from primer_lib.losses import (
     BinaryCrossEntropy,
@@ -167,7 +160,7 @@ class _Boosting(Estimator):
         """Fit the columns of Y. `classes` stratifies the rows set aside."""
         eta, patience = float(self.learning_rate), self.n_iter_no_change
         fraction = self.validation_fraction if patience else None
-        rng = random_generator(self.random_state)
+        rng = valid.random_generator(self.random_state)
         train, held = validation_split(len(X), fraction, classes, rng)
         (X, X_held), (Y, Y_held) = ((A[train], A[held]) for A in (X, Y))
         start = best_constant(loss, Y)
@@ -255,8 +248,8 @@ class GradientBoostingRegressor(Regressor, _Boosting):
             without progress on the validation rows. None never stops early.
         validation_fraction: The share of rows that early stopping sets aside.
         tol: Progress is a fall in their loss, since the last progress, of
-            more than this, in the squared units of y. "auto" is 0.01% of the
-            variance of y.
+            more than this, in the loss's units. "auto" is 0.01% of the best
+            constant's loss, which here is the variance of y.
         random_state: Seeds the choice of those rows, and nothing else.
         verbose: Whether to show a progress bar, with the loss.
 
@@ -273,8 +266,8 @@ class GradientBoostingRegressor(Regressor, _Boosting):
         back to the best stage; scikit-learn's has another test of progress,
         and keeps every stage. A fit that ends with more training loss than it
         began with raises an error. `start_` replaces `init_`. A tree's inner
-        nodes have the value 0, and its impurities are those of twice the
-        residuals. The default `tol` follows the units of y.
+        nodes have the value 0, and with the squared error its impurities are
+        those of twice the residuals. The default `tol` is a share, not 1e-4.
     """
 
     loss: str = parameter("squared_error", ["squared_error"])
@@ -302,41 +295,24 @@ class GradientBoostingClassifier(_Boosting, TreeClassifier, LogOddsClassifier):
     fitted to y − p, and a leaf holds Σ(y − p) / Σp(1 − p), times (K − 1)/K
     if K > 2.
 
+    The parameters and attributes are those of `GradientBoostingRegressor`,
+    with the log loss in place of the squared error, and these besides.
+
     Args:
         loss: Only "log_loss".
-        learning_rate: η, the share of each tree that is added.
-        n_estimators: The number of stages, or with early stopping the most.
-        max_depth: The most tests on a path of a tree, or None for no limit.
-        min_samples_split: The fewest rows in a node that splits.
-        min_samples_leaf: The fewest rows in a leaf.
-        n_iter_no_change: The patience: stop after this many stages in a row
-            without progress on the validation rows. None never stops early.
-        validation_fraction: The share of rows that early stopping sets aside.
-        tol: Progress is a fall in their loss, since the last progress, of
-            more than this. "auto" is 0.01% of the best constant's loss.
-        random_state: Seeds the choice of those rows, and nothing else.
-        verbose: Whether to show a progress bar, with the loss.
 
     Attributes:
         classes_: The labels, sorted. Of two that tie, the first is predicted.
         n_classes_: The number of labels.
         start_: F₀, the best constant for each score.
         estimators_: The trees hₜ, of shape (`n_estimators_`, scores).
-        n_estimators_: The number of stages kept.
-        train_score_: The mean log loss in training, after each stage.
-        feature_importances_: Each feature's share of the impurity removed.
 
     Differences from scikit-learn:
-        Splits are chosen as by our `DecisionTreeRegressor`. The first trees
-        see few distinct pulls, so their splits often tie: our first column
-        wins, where scikit-learn's seed or rounding error decides. Early
-        stopping goes back to the best stage; scikit-learn's has another test
-        of progress, and keeps every stage. A fit that ends with more training
-        loss than it began with raises an error. With two classes,
-        scikit-learn's `train_score_` is twice the log loss, a score of
-        exactly 0 predicts its second class, and its staged scores are
-        columns. `start_` replaces `init_`. A tree's inner nodes have the
-        value 0. The default `tol` is a share of the first loss, not 1e-4.
+        Those of `GradientBoostingRegressor`. The first trees see few distinct
+        pulls, so their splits often tie: our first column wins, where
+        scikit-learn's seed or rounding error decides. With two classes,
+        scikit-learn's `train_score_` is twice the log loss, a score of exactly
+        0 predicts its second class, and its staged scores are columns.
     """
 
     loss: str = parameter("log_loss", ["log_loss"])
@@ -373,7 +349,7 @@ def _after_step(F: Floats, eta: float, step: Floats) -> Floats:
     """Return F + η·step, unless the scores have run far past any target."""
     with np.errstate(over="ignore"):
         F = F + eta * step
-    if not np.abs(F).max() < 1e6 * LARGEST:
+    if not np.abs(F).max() < 1e6 * valid.LARGEST:
         raise diverged("learning_rate", eta, "the scores overflowed", _ADVICE)
     return F
 

@@ -9,23 +9,15 @@ import numpy as np
 
 from primer_lib._base import Estimator, Regressor
 from primer_lib._training import progress
-from primer_lib._typing import (
-    ArrayLike,
-    Booleans,
-    Floats,
-    Integers,
-    Labels,
-    Seed,
-)
-from primer_lib._validation import (
-    check_parameters,
-    checked,
-    parameter,
-    random_generator,
-    warn,
-)
+from primer_lib._typing import ArrayLike, Floats, Integers, Labels, Seed
+from primer_lib._validation import checked, parameter, random_generator, warn
 from primer_lib.metrics import accuracy_score, r2_score
-from primer_lib.tree._builder import grow_trees, sort_features
+from primer_lib.tree._builder import (
+    GrowthRules,
+    feature_count,
+    grow_trees,
+    sort_features,
+)
 from primer_lib.tree._estimators import (
     CLASS_CRITERIA,
     DecisionTreeClassifier,
@@ -70,22 +62,20 @@ def out_of_bag_mean(predictions: Iterable[Floats], counts: Integers) -> Floats:
 
 
 @dataclass(eq=False, repr=False)
-class _Forest(Estimator):
+class _Forest(GrowthRules, Estimator):
     """What the two kinds of forest share."""
 
     n_estimators: int = parameter(100, "1, 2, ...")
     _: KW_ONLY
     criterion: str = parameter("gini", CLASS_CRITERIA)
-    max_depth: int | None = None
-    min_samples_split: int = 2
-    min_samples_leaf: int = 1
-    min_impurity_decrease: float = 0.0
-    max_features: int | float | str | None = "sqrt"
+    max_features: int | float | str | None = parameter(
+        "sqrt", feature_count, None
+    )
     bootstrap: bool = True
     oob_score: bool = False
     random_state: Seed = None
     verbose: int = False
-    ccp_alpha: float = 0.0
+    ccp_alpha: float = parameter(0.0, "[0, inf)")
 
     _tree_class: ClassVar[type]
 
@@ -122,11 +112,6 @@ class _Forest(Estimator):
         """Return the mean of the trees' leaf values."""
         return np.divide(sum(self._each_prediction(X)), len(self.estimators_))
 
-    def _out_of_bag(self, X: Floats) -> tuple[Floats, Booleans]:
-        """Return the out-of-bag means, and which rows have one."""
-        means = out_of_bag_mean(self._each_prediction(X), self._counts)
-        return means, ~np.isnan(means[:, 0])
-
     @property
     def estimators_samples_(self) -> list[Integers]:
         """The n rows that each tree drew, in ascending order with repeats."""
@@ -151,7 +136,6 @@ class _Forest(Estimator):
         if tree.max_features is None:
             tree.max_features = 1.0
         tree.random_state = None  # the forest makes the draws
-        check_parameters(tree)
         return tree
 
     def _check_out_of_bag(self, counts: Integers) -> None:
@@ -179,14 +163,13 @@ class _Forest(Estimator):
 class RandomForestClassifier(TreeClassifier, _Forest):
     """Average the class shares of trees grown on random rows and features.
 
+    Each tree takes `criterion`, `max_depth`, `min_samples_split`,
+    `min_samples_leaf`, `min_impurity_decrease` and `ccp_alpha` as
+    `DecisionTreeClassifier` does. A row that is drawn twice counts as one row
+    in the least sizes.
+
     Args:
         n_estimators: B, the number of trees.
-        criterion: The impurity that splits reduce: "gini" or "entropy".
-        max_depth: The most tests on a path, or None for no limit.
-        min_samples_split: The fewest distinct rows in a node that splits.
-        min_samples_leaf: The fewest distinct rows in a leaf.
-        min_impurity_decrease: The least gain of a split, after multiplying
-            by the node's share of the tree's sample.
         max_features: How many features each node draws afresh: a count, a
             share, "sqrt" or "log2". 1.0 or None is plain bagging. A node
             draws again if those drawn allow no split.
@@ -195,7 +178,6 @@ class RandomForestClassifier(TreeClassifier, _Forest):
         oob_score: Whether to score each row with the trees that left it out.
         random_state: Seeds the rows and the features drawn.
         verbose: Whether to show a progress bar.
-        ccp_alpha: The cost of a leaf, by which each tree is pruned.
 
     Attributes:
         classes_: The labels, sorted. Of two that tie, the first wins.
@@ -224,10 +206,10 @@ class RandomForestClassifier(TreeClassifier, _Forest):
         X, y = self._training_data(X, y)
         self._grow(X, y)
         if self.oob_score:
-            P, scored = self._out_of_bag(X)
-            winners = P[scored].argmax(axis=1)
+            P = out_of_bag_mean(self._each_prediction(X), self._counts)
+            scored = ~np.isnan(P[:, 0])
             self.oob_decision_function_ = P
-            self.oob_score_ = accuracy_score(y[scored], winners)
+            self.oob_score_ = accuracy_score(y[scored], P[scored].argmax(1))
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
@@ -244,43 +226,25 @@ class RandomForestClassifier(TreeClassifier, _Forest):
 class RandomForestRegressor(Regressor, _Forest):
     """Average the predictions of trees grown on random rows and features.
 
+    The parameters and attributes are those of `RandomForestClassifier`, except
+    these, and those about classes.
+
     Args:
-        n_estimators: B, the number of trees.
         criterion: The impurity that splits reduce: only "squared_error".
-        max_depth: The most tests on a path, or None for no limit.
-        min_samples_split: The fewest distinct rows in a node that splits.
-        min_samples_leaf: The fewest distinct rows in a leaf.
-        min_impurity_decrease: The least gain of a split, after multiplying
-            by the node's share of the tree's sample.
-        max_features: How many features each node draws afresh: a count, a
-            share, "sqrt" or "log2". 1.0 or None is plain bagging. A node
-            draws again if those drawn allow no split.
-        bootstrap: Whether each tree draws n rows with replacement. If not,
-            it takes every row once.
-        oob_score: Whether to score each row with the trees that left it out.
-        random_state: Seeds the rows and the features drawn.
-        verbose: Whether to show a progress bar.
-        ccp_alpha: The cost of a leaf, by which each tree is pruned.
+        max_features: 1.0 by default, which is plain bagging.
 
     Attributes:
         estimators_: The trees, as a list of `DecisionTreeRegressor`.
-        estimators_samples_: The rows that each tree drew, with repeats.
-        feature_importances_: Each feature's share of the impurity removed,
-            averaged over the trees.
         oob_prediction_: With `oob_score`, each training row's prediction by
             the trees that left it out: shape (n,).
         oob_score_: With `oob_score`, the R² of those predictions.
 
     Differences from scikit-learn:
-        The same seed gives other trees, and changing `n_estimators` changes
-        all of them. A row that every tree drew is predicted out of bag as
-        NaN, not 0, and is left out of `oob_score_`. `oob_score` is True or
-        False. X keeps its 64 bits and may not hold NaN.
-        `min_samples_split` and `min_samples_leaf` are counts, never shares.
+        Those of `RandomForestClassifier`.
     """
 
     criterion: str = parameter("squared_error", ["squared_error"])
-    max_features: int | float | str | None = 1.0
+    max_features: int | float | str | None = parameter(1.0, feature_count, None)
 
     _tree_class = DecisionTreeRegressor
 
@@ -290,7 +254,8 @@ class RandomForestRegressor(Regressor, _Forest):
         self._grow(X, y)
         self._range = y.min(), y.max()
         if self.oob_score:
-            means, scored = self._out_of_bag(X)
+            means = out_of_bag_mean(self._each_prediction(X), self._counts)
+            scored = ~np.isnan(means[:, 0])
             self.oob_prediction_ = self._within_range(means)
             self.oob_score_ = r2_score(y[scored], self.oob_prediction_[scored])
         return self

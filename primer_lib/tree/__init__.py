@@ -1,8 +1,4 @@
-"""Decision trees: their impurities, their nodes, and how they are pruned.
-
-Of equally good splits, the feature tried first wins, and within it the lowest
-threshold. Features are tried in column order unless `max_features` is set.
-"""
+"""Decision trees: their impurities, their nodes, and how they are pruned."""
 
 from primer_lib.tree._builder import variance_reduction
 from primer_lib.tree._estimators import (

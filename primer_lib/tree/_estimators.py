@@ -123,8 +123,7 @@ class DecisionTreeClassifier(TreeClassifier, _DecisionTree):
         lowest threshold, whatever the seed. With `max_features`, the first
         column drawn wins. X keeps its 64 bits and may not hold NaN. Nodes
         are numbered level by level. `min_samples_split` and
-        `min_samples_leaf` are counts, never shares. Fitting takes a pass
-        over the rows for each class, so many classes make it slower.
+        `min_samples_leaf` are counts, never shares.
     """
 
     criterion: str = parameter("gini", CLASS_CRITERIA)
@@ -144,32 +143,12 @@ class DecisionTreeClassifier(TreeClassifier, _DecisionTree):
 class DecisionTreeRegressor(Regressor, _DecisionTree):
     """Predict the mean target in the leaf that a row reaches.
 
-    Args:
-        criterion: The impurity that splits reduce: only "squared_error".
-        max_depth: The most tests on a path, or None for no limit.
-        min_samples_split: The fewest rows in a node that splits.
-        min_samples_leaf: The fewest rows in a leaf.
-        min_impurity_decrease: The least gain of a split, after multiplying
-            by the node's share of the training rows.
-        max_features: How many features each node draws at random: a count, a
-            share, "sqrt" or "log2". None tries them all. A node draws again
-            if those drawn allow no split.
-        random_state: Seeds those draws.
-        ccp_alpha: The cost α of a leaf. If it is positive, the grown tree is
-            pruned to the smallest subtree that minimises R(T) + α·leaves.
-
-    Attributes:
-        tree_: The nodes, as a `Tree`.
-        max_features_: The number of features that a node draws.
-        feature_importances_: Each feature's share of the impurity removed.
+    The only `criterion` is "squared_error". The other parameters, and the
+    attributes that are not about classes, are `DecisionTreeClassifier`'s.
 
     Differences from scikit-learn:
-        Of equally good splits, the first column wins, and within it the
-        lowest threshold, whatever the seed. With `max_features`, the first
-        column drawn wins. X keeps its 64 bits and may not hold NaN. Nodes
-        are numbered level by level. `min_samples_split` and
-        `min_samples_leaf` are counts, never shares. The units and
-        offset of y do not change the splits.
+        Those of `DecisionTreeClassifier`. Also, the units and offset of y do
+        not change the splits.
     """
 
     def predict(self, X: ArrayLike) -> Floats:

@@ -1,5 +1,7 @@
 """The level-wise builder grows the trees that plain recursion does."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -135,13 +137,17 @@ def test_the_best_of_k_drawn_features_wins():
 
 
 @EACH_CRITERION
-def test_batching_and_integer_width_change_nothing(name, monkeypatch):
+@pytest.mark.parametrize("kind", [np.uint64, object])
+@pytest.mark.parametrize("least", [-9, 0.5], ids=["dense", "sparse"])
+def test_batching_and_integer_width_change_nothing(
+    name, kind, least, monkeypatch
+):
     X, y = noise(200, 5)
     targets, _ = targets_for(name, y)
     counts = bootstrap_counts(200, 5)
 
     def forest():
-        features = sort_features(X.round(1))
+        features = sort_features(X.round(1).clip(least))
         return list(
             grow_trees(
                 features, targets, GrowthRules(criterion=name), counts=counts
@@ -151,9 +157,55 @@ def test_batching_and_integer_width_change_nothing(name, monkeypatch):
     usual = forest()
     monkeypatch.setattr(_numerics, "BUDGET_BYTES", 2 * X.nbytes)
     monkeypatch.setattr(_builder, "CUTS_AT_ONCE", 1)
-    monkeypatch.setattr(_builder, "_integer_type", lambda largest: np.int64)
+    monkeypatch.setattr(_builder, "_integer_type", lambda largest: kind)
     for (tree, _), (other, _) in zip(usual, forest(), strict=True):
         assert_identical(tree, other)
+
+
+@EACH_CRITERION
+@given(tables(), LIMITS, SEEDS)
+def test_skipping_the_least_values_changes_nothing(name, table, limits, seed):
+    X, y = table
+    targets, _ = targets_for(name, y)
+    rules = GrowthRules(criterion=name, max_features=0.5, **limits)
+    options = {"counts": bootstrap_counts(len(y), 3, seed), "random_state": 0}
+    dense, sparse = (
+        grow_trees(
+            sort_features(X)._replace(is_sparse=x), targets, rules, **options
+        )
+        for x in (False, True)
+    )
+    for (tree, _), (other, _) in zip(dense, sparse, strict=True):
+        assert_identical(tree, other)
+
+
+@pytest.mark.parametrize("name", ["gini", "entropy"])
+def test_more_classes_than_a_byte_can_number(name):
+    X, _ = noise(40, 2)
+    y = np.random.default_rng(1).choice([0, 1, 255, 256, 257, 300], size=40)
+    [(tree, leaves)] = grow_trees(
+        sort_features(X), y, GrowthRules(criterion=name)
+    )
+    plain = plain_tree.grow(X, y, name)
+    plain_tree.assert_same(tree, plain, targets_for(name, y)[1], leaves)
+
+
+@pytest.mark.parametrize("n", [255, 256, 257, 65_535, 65_536])
+def test_ranks_fill_their_type_without_wrapping(n):
+    x = np.random.default_rng(0).permutation(n)
+    features = sort_features(x[:, None].astype(float))
+    assert_array_equal(features.ranks[0], x)
+    assert (features.most_values, features.has_ties) == (n, False)
+
+
+def test_a_stump_takes_less_memory_than_twice_its_input():
+    X, y = noise(8_000, 1_000)
+    tracemalloc.start()
+    rules = GrowthRules(criterion="gini", max_depth=1)
+    next(grow_trees(sort_features(X), y, rules))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 2 * X.nbytes
 
 
 def test_a_level_may_hold_more_nodes_than_a_byte_can_number():

@@ -32,7 +32,7 @@ from primer_lib.course import _reader_code
 from primer_lib.course._feedback import wrong_shape
 from primer_lib.linear_model import _elastic_net
 from primer_lib.svm._estimators import _KernelMachine
-from primer_lib.tree._builder import Gini, Level, Scorer
+from primer_lib.tree._builder import Classes, Cuts, Level, Scorer
 
 SWEEPS = 300
 
@@ -56,23 +56,24 @@ class Listing:
     note: str = ""
 
 
-def _score_cuts_by_gini(criterion: Gini, level: Level) -> Scorer:
-    counts = criterion._class_counts(level)
-    classes = np.arange(criterion.n_classes)
-    left_counts = criterion._left_counts(level, counts, classes)
-    whole = counts.repeat(level.sizes, axis=0)
+def _score_cuts_by_gini(criterion: Classes, level: Level) -> Scorer:
+    counts = criterion.counts(level)
+    labels = level.by_sample(criterion.y.take(level.rows))
 
     def cost(part: Floats) -> Floats:
-        rows = part.reshape(-1, len(classes))
+        rows = part.reshape(-1, criterion.K)
         sizes = rows.sum(axis=1)
         impurity = trees.gini(np.where(sizes[:, None] > 0, rows, 1))
         return (sizes * impurity).reshape(part.shape[:-1])
 
-    def gains(samples: Integers) -> Floats:
-        left = np.stack([S for _, S in left_counts(samples)], axis=-1)
-        return cost(whole) - cost(left) - cost(whole - left)
+    def gains(samples: Integers, cuts: Cuts) -> Floats:
+        is_class = labels.take(samples) == np.arange(criterion.K)[:, None, None]
+        right = cuts.sum_onwards(is_class * level.weights_of(samples))
+        right = np.moveaxis(right, 0, -1).astype(float)
+        whole = counts[cuts.spread(cuts.nodes)]
+        return cost(whole) - cost(whole - right) - cost(right)
 
-    return Scorer(gains, np.ones(len(counts)), 1e-12 * level.node_weights)
+    return Scorer(gains, 1.0, 1e-12 * level.W)
 
 
 def _sweep_plainly(
@@ -154,7 +155,7 @@ _LISTINGS = [
         trees.gini,
         "Judge a node by the share of its rows that it gets wrong",
         {"np.sum(p * (1 - p), axis=-1)": "1 - p.max(axis=-1)"},
-        (Gini, "scorer", _score_cuts_by_gini),
+        (Classes, "scorer", _score_cuts_by_gini),
         "Here your function scores every cut, in place of the fast twin.",
     ),
     Listing(
