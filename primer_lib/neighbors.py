@@ -10,6 +10,7 @@ Distances are the same when `minkowski_distance` returns the same float.
 
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
+from importlib.util import find_spec
 from typing import Any, Self
 
 import numpy as np
@@ -17,7 +18,7 @@ import numpy as np
 from primer_lib import _validation as valid
 from primer_lib._base import Classifier, Estimator, Regressor
 from primer_lib._numerics import row_chunks
-from primer_lib._typing import ArrayLike, Booleans, Floats, Integers, Labels
+from primer_lib._typing import ArrayLike, Floats, Integers, Labels
 from primer_lib._validation import check_parameters, checked, parameter
 
 __all__ = [
@@ -36,8 +37,12 @@ _SMALLEST_SAFE_SUM = 1e-290
 # More groups give a shorter shortlist, but take longer to choose among.
 _FEWEST_GROUPS = 127
 _ROWS_FOR_CENTRE = 200
-
-
+# Building a tree takes as long as searching for this many without one.
+_FEW_QUERIES = 50
+# SciPy's distances differ from ours by much less than this factor.
+_NEARLY_TIED = 1 + 1e-9
+# Shortlists, as the query and the row of each pair, in order of both.
+_Pairs = Iterator[tuple[Integers, Integers]]
 _SEARCH = {"X": "n d", "queries": "m d", "k": "1, 2, ...", "p": "[1, inf]"}
 
 
@@ -230,8 +235,6 @@ class KNeighborsClassifier(_KNeighbors, Classifier):
     Attributes:
         classes_: The labels, sorted.
         n_samples_fit_: The number of training rows.
-        n_features_in_: The number of features.
-        feature_names_in_: The columns' names, if X was a data frame.
 
     Differences from scikit-learn:
         - Ties in distance follow row order. In scikit-learn they depend on
@@ -270,32 +273,12 @@ class KNeighborsClassifier(_KNeighbors, Classifier):
 class KNeighborsRegressor(_KNeighbors, Regressor):
     """Predict the mean target of the k nearest training rows.
 
-    Of two rows at the same distance, the earlier in the training data counts
-    as nearer. Passing None for the queries predicts each training row from
-    the other rows.
-
-    Args:
-        n_neighbors: k, the number of rows that are averaged.
-        weights: "uniform" for a plain mean, or "distance" for weights in
-            proportion to 1 / distance. With "distance", if any neighbours
-            are at distance 0, they alone are averaged.
-        p: The power of the Minkowski distance, at least 1: 1 is Manhattan,
-            2 is Euclidean and `np.inf` is the largest gap in any feature.
-
-    Attributes:
-        n_samples_fit_: The number of training rows.
-        n_features_in_: The number of features.
-        feature_names_in_: The columns' names, if X was a data frame.
+    The parameters and attributes are those of `KNeighborsClassifier`, without
+    `classes_`, and with a mean in place of the vote. So are the rule for rows
+    at the same distance, and the meaning of None for the queries.
 
     Differences from scikit-learn:
-        - Ties in distance follow row order. In scikit-learn they depend on
-          the search algorithm.
-        - Distances always come from differences of coordinates, so they stay
-          accurate far from the origin, and are 0 between equal rows.
-        - `fit`, and not only `predict`, refuses more neighbours than rows.
-        - p below 1, which breaks the triangle inequality, is refused.
-        - There is one target column and no choice of `algorithm` or
-          `metric`; X is dense, and `weights` cannot be a function.
+        Those of `KNeighborsClassifier`.
     """
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -326,49 +309,85 @@ def fast_nearest_neighbors(
     measured and sorted. The first pass never ranks anything, so its rounding
     errors can cost time but cannot change the answer.
 
-    The queries are taken in chunks, so memory does not grow with the number
-    of queries times the number of rows. The gain in speed is greatest at
-    p = 2, where a matrix product rules out most of the rows. It cannot rule
-    out rows that tie, or those in a query's own cluster when that cluster
-    lies millions of times its width from the others: such data takes longer.
-
-    Args:
-        X: The rows to search, shape (n, d).
-        queries: The points to find neighbours for, shape (m, d).
-        k: How many neighbours to find, from 1 to n.
-        p: The power of the Minkowski distance, from 1 to infinity.
-
-    Returns:
-        The distances and the row numbers, each of shape (m, k), nearest
-        first. Of two rows at the same distance, the earlier comes first.
+    At p = 2 it is a matrix product. For many queries of up to six features it
+    is SciPy's k-d tree, where that is installed. The queries are taken in
+    chunks, so memory does not grow with their number times that of the rows.
     """
-    if p == 2:
+    m, d = queries.shape
+    # SciPy's other powers can overflow.
+    scipy_helps = (
+        m > _FEW_QUERIES and p in (1, 2, np.inf) and find_spec("scipy")
+    )
+    if scipy_helps and d <= 6:
+        shortlists = _shortlists_by_tree(X, queries, k, p)
+    elif p == 2:
         shortlists = _shortlists_by_product(X, queries, k)
     else:
-        shortlists = _shortlists_by_distance(X, queries, k, p)
-
-    distances = np.empty((len(queries), k))
-    rows = np.empty((len(queries), k), dtype=np.intp)
-    for chunk, shortlist in shortlists:
-        distances[chunk], rows[chunk] = _nearest_on_shortlist(
-            X, queries[chunk], shortlist, k, p
+        shortlists = _shortlists_by_distance(
+            X, queries, k, p, bool(scipy_helps)
         )
+
+    distances, rows = np.empty((m, k)), np.empty((m, k), dtype=np.intp)
+    for query, row in shortlists:
+        # With many ties, every pair can be on the shortlist.
+        measured = np.concatenate(
+            [
+                minkowski_distance(queries[query[some]], X[row[some]], p)
+                for some in row_chunks(len(row), 8 * d)
+            ]
+        )
+        # By query, then by distance. The sort is stable, so then by row.
+        order = np.lexsort((measured, query))
+        firsts = np.flatnonzero(np.diff(query, prepend=-1))
+        nearest, done = order[firsts[:, None] + np.arange(k)], query[firsts]
+        distances[done], rows[done] = measured[nearest], row[nearest]
     return distances, rows
 
 
+def _shortlists_by_tree(X: Floats, queries: Floats, k: int, p: float) -> _Pairs:
+    """Ask a k-d tree for more and more rows, until the last is past any tie."""
+    from scipy.spatial import KDTree
+
+    rows = np.arange(len(X))
+    if len(np.unique(X[:, 0])) < len(X):
+        # Only the first k copies of a row can be neighbours.
+        order = np.lexsort(X.T)
+        is_late = (X[order[k:]] == X[order[:-k]]).all(axis=1)
+        rows = np.delete(rows, order[k:][is_late])
+    tree = KDTree(X[rows], leafsize=32, balanced_tree=False)
+    waiting, size = np.ones(len(queries), dtype=bool), k + 1
+    while len(asked := np.flatnonzero(waiting)):
+        for chunk in row_chunks(len(asked), size):
+            query = asked[chunk]
+            # Past its last row, the tree gives infinite distances.
+            radii, found = tree.query(queries[query], size, p=p)
+            is_near = radii <= radii[:, [k - 1]] * _NEARLY_TIED + 1e-150
+            waiting[query] = is_near[:, -1]
+            is_near[is_near[:, -1]] = False
+            if is_near.any():
+                query = query.repeat(is_near.sum(axis=1))
+                pairs = query.astype(np.int64) * len(X) + rows[found[is_near]]
+                yield np.divmod(np.sort(pairs), len(X))
+        size = min(3 * size, len(rows) + 1)
+
+
 def _shortlists_by_distance(
-    X: Floats, queries: Floats, k: int, p: float
-) -> Iterator[tuple[slice, Booleans]]:
-    """Yield each chunk of queries and its shortlist, shape (chunk, n)."""
-    # The differences, their sizes and their powers each take an array.
-    for chunk in row_chunks(len(queries), 3 * X.size):
-        distances = minkowski_distance(queries[chunk, None], X, p)
-        yield chunk, distances <= _ceiling_of_k_smallest(distances, k)[:, None]
+    X: Floats, queries: Floats, k: int, p: float, use_scipy: bool
+) -> _Pairs:
+    """Measure every pair, which still saves sorting them all."""
+    # In NumPy the differences, their sizes and their powers each take an array.
+    for chunk in row_chunks(len(queries), len(X) if use_scipy else 3 * X.size):
+        if use_scipy:
+            from scipy.spatial.distance import cdist
+
+            table = cdist(queries[chunk], X, "minkowski", p=p)
+        else:
+            table = minkowski_distance(queries[chunk, None], X, p)
+        ceiling = _ceiling_of_k_smallest(table, k)
+        yield _pairs_within(table, ceiling * _NEARLY_TIED, chunk)
 
 
-def _shortlists_by_product(
-    X: Floats, queries: Floats, k: int
-) -> Iterator[tuple[slice, Booleans]]:
+def _shortlists_by_product(X: Floats, queries: Floats, k: int) -> _Pairs:
     """Yield shortlists for p = 2, from ‖q − x‖² = ‖q‖² − 2q·x + ‖x‖².
 
     The term ‖q‖² is the same for every row, so it is left out of the table.
@@ -389,7 +408,7 @@ def _shortlists_by_product(
         table = np.matmul(query_terms, row_terms, out=workspace[: len(Q)])
         ceiling = _ceiling_of_k_smallest(table, k)
         allowance = _rounding_allowance(np.sum(Q**2, axis=1), ceiling, d)
-        yield chunk, table <= (ceiling + allowance)[:, None]
+        yield _pairs_within(table, ceiling + allowance, chunk)
 
 
 def _rounding_allowance(
@@ -429,24 +448,12 @@ def _ceiling_of_k_smallest(table: Floats, k: int) -> Floats:
     return minima[:, k - 1]
 
 
-def _nearest_on_shortlist(
-    X: Floats, queries: Floats, shortlist: Booleans, k: int, p: float
-) -> tuple[Floats, Integers]:
-    """Measure the shortlisted pairs directly, and keep k for each query."""
-    n, d = X.shape
-    query_of_pair, row_of_pair = np.divmod(np.flatnonzero(shortlist), n)
-    distances = np.empty(len(row_of_pair))
-    # With many ties, every pair can be on the shortlist.
-    for pairs in row_chunks(len(distances), d):
-        distances[pairs] = minkowski_distance(
-            queries[query_of_pair[pairs]], X[row_of_pair[pairs]], p
-        )
-
-    # By query, then by distance. The sort is stable, so then by row.
-    order = np.lexsort((distances, query_of_pair))
-    first_pair = np.searchsorted(query_of_pair, np.arange(len(queries)))
-    nearest = order[first_pair[:, None] + np.arange(k)]
-    return distances[nearest], row_of_pair[nearest]
+def _pairs_within(table: Floats, limits: Floats, chunk: slice) -> tuple:
+    """Return the query and the row of each entry within its query's limit."""
+    query, row = np.divmod(
+        np.flatnonzero(table <= limits[:, None]), len(table.T)
+    )
+    return chunk.start + query, row
 
 
 def _root_of_powers(gaps: Floats, p: float) -> Floats:

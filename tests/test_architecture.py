@@ -12,6 +12,7 @@ TEACHING_ONLY = ("primer_lib.course", "matplotlib", "ipywidgets", "IPython")
 ALLOWED = (*sys.stdlib_module_names, "primer_lib", "numpy")
 # What one file may use, and no other.
 ALLOWED_ONLY_IN = {
+    "primer_lib/neighbors.py": ("scipy.spatial",),
     "primer_lib/svm/primal.py": ("torch",),
     "primer_lib/_training.py": ("tqdm",),
     "primer_lib/_validation.py": ("numpy.random.get_bit_generator",),

@@ -2,6 +2,7 @@
 
 import itertools
 import tracemalloc
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -9,16 +10,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose, assert_array_equal
+from numpy_alone import run_on_numpy_alone
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 from sklearn import neighbors as reference
 from sklearn.exceptions import NotFittedError
 
-from primer_lib import _numerics
+from primer_lib import _numerics, neighbors
 from primer_lib.neighbors import (
     KNeighborsClassifier,
     KNeighborsRegressor,
-    _shortlists_by_product,
     fast_nearest_neighbors,
     inverse_distance_weights,
     minkowski_distance,
@@ -95,10 +96,12 @@ both_searches = pytest.mark.parametrize(
 
 
 def assert_searches_agree(X, queries, k, p=2):
-    distances, rows = fast_nearest_neighbors(X, queries, k, p)
     plain_distances, plain_rows = nearest_neighbors(X, queries, k, p)
-    assert_array_equal(rows, plain_rows)
-    assert_array_equal(distances, plain_distances)
+    for few in 0, np.inf:  # with SciPy's help, and without
+        with mock.patch.object(neighbors, "_FEW_QUERIES", few):
+            distances, rows = fast_nearest_neighbors(X, queries, k, p)
+        assert_array_equal(rows, plain_rows)
+        assert_array_equal(distances, plain_distances)
 
 
 @both_searches
@@ -152,10 +155,11 @@ AWKWARD = {
 
 @pytest.mark.parametrize("kind", AWKWARD)
 @pytest.mark.parametrize("k", [1, 6])
-def test_fast_search_is_exact_on_awkward_data(kind, k):
+@pytest.mark.parametrize("p", [1, 2, np.inf])
+def test_fast_search_is_exact_on_awkward_data(kind, k, p):
     points = AWKWARD[kind](np.random.default_rng(0).normal(size=(440, 3)))
     queries = np.vstack([points[:10], points[400:]])
-    assert_searches_agree(points[:400], queries, k)
+    assert_searches_agree(points[:400], queries, k, p)
 
 
 @given(data=st.data(), p=st.sampled_from([2, 2, 2, *POWERS]))
@@ -171,8 +175,27 @@ def test_fast_search_is_exact_on_any_data(data, p):
 @pytest.mark.parametrize("kind", ["offset", "outlier", "sorted"])
 def test_the_shortlist_stays_short(kind):
     X = AWKWARD[kind](np.random.default_rng(0).normal(size=(2000, 3)))
-    ((_, shortlist),) = _shortlists_by_product(X, X[1::20], 5)
-    assert shortlist.sum(axis=1).mean() < 6
+    ((query, _),) = neighbors._shortlists_by_product(X, X[1::20], 5)
+    assert np.bincount(query).mean() < 6
+
+
+def test_copies_of_a_row_do_not_lengthen_a_trees_shortlist():
+    X = np.random.default_rng(0).integers(3, size=(5000, 2)).astype(float)
+    shortlists = neighbors._shortlists_by_tree(X, X[:100], 5, 2)
+    assert sum(len(row) for _, row in shortlists) == 5 * 100
+
+
+def test_many_queries_get_the_same_neighbours_without_scipy():
+    script = """
+import numpy as np
+from primer_lib.neighbors import fast_nearest_neighbors
+X = np.random.default_rng(0).normal(size=(300, 2)).round(1)
+for p in 1, 2:
+    print(fast_nearest_neighbors(X, X, 5, p)[1].tolist())
+"""
+    X = np.random.default_rng(0).normal(size=(300, 2)).round(1)
+    expected = [str(nearest_neighbors(X, X, 5, p)[1].tolist()) for p in (1, 2)]
+    assert run_on_numpy_alone(script).splitlines() == expected
 
 
 @pytest.mark.parametrize("p", [1, 2])
@@ -183,10 +206,11 @@ def test_chunk_size_does_not_change_the_answer(monkeypatch, p, budget):
     assert_searches_agree(X, X[:23], 4, p)
 
 
-@pytest.mark.parametrize(("p", "spread"), [(2, 1), (1, 1), (2, 0)])
-def test_memory_stays_within_a_few_budgets(monkeypatch, p, spread):
+@pytest.mark.parametrize("d", [4, 8])
+@pytest.mark.parametrize(("p", "spread"), [(2, 1), (1, 1), (3, 1), (2, 0)])
+def test_memory_stays_within_a_few_budgets(monkeypatch, p, spread, d):
     monkeypatch.setattr(_numerics, "BUDGET_BYTES", 2**18)
-    X = spread * np.random.default_rng(0).normal(size=(2000, 4))
+    X = spread * np.random.default_rng(0).normal(size=(2000, d))
     tracemalloc.start()
     fast_nearest_neighbors(X, X[:600], 5, p)
     _, peak = tracemalloc.get_traced_memory()
