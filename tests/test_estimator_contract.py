@@ -1,5 +1,6 @@
 """What every public estimator promises. A new one is found and tested here."""
 
+import dataclasses
 import inspect
 
 import numpy as np
@@ -240,6 +241,12 @@ def test_score_is_our_own_metric(estimator, monkeypatch):
 @each(EVERY_ESTIMATOR)
 def test_the_docstring_covers_every_parameter_and_attribute(estimator):
     docstring = inspect.getdoc(estimator)
+    # It may hand over, by name, to an estimator with a base in common.
+    for other in EVERY_ESTIMATOR:
+        shared = set(type(other).__mro__) & set(type(estimator).__mro__)
+        is_kin = any(map(dataclasses.is_dataclass, shared))
+        if is_kin and f"`{type(other).__name__}`" in docstring:
+            docstring += inspect.getdoc(other)
     X, y = two_clouds()
     model = clone(estimator).fit(X - X.min(), y)
     # Every estimator counts its features, and need not say so.

@@ -226,8 +226,9 @@ class RandomForestClassifier(TreeClassifier, _Forest):
 class RandomForestRegressor(Regressor, _Forest):
     """Average the predictions of trees grown on random rows and features.
 
-    The parameters and attributes are those of `RandomForestClassifier`, except
-    these, and those about classes.
+    The parameters and attributes are those of `RandomForestClassifier`, which
+    takes some from `DecisionTreeClassifier`. None is about classes, and these
+    differ.
 
     Args:
         criterion: The impurity that splits reduce: only "squared_error".

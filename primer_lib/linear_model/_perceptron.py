@@ -1,10 +1,10 @@
 """The perceptron: a neuron that learns by correcting its mistakes."""
 
+import copy
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
-from operator import attrgetter
+from itertools import islice
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -19,6 +19,8 @@ from primer_lib._validation import checked, parameter, random_generator, warn
 # A fit can take millions of steps, so the history keeps only its opening.
 _HISTORY_STEPS = 1_000  # for each neuron
 _HISTORY_WEIGHTS = 1_000_000  # for all neurons together: 8 MB
+# Rows scored at once. Those after a mistake are wasted, so more do not help.
+_BLOCK = 16
 _OVERFLOW = (
     "The perceptron's score w·x + b overflowed. Scale the features, for "
     "example with StandardScaler, or lower the learning rate eta0."
@@ -62,6 +64,9 @@ def perceptron_steps(
     Each row x is predicted as ŷ = 1 if w·x + b ≥ 0, otherwise 0, and then::
 
         w ← w + η(y − ŷ)x,    b ← b + η(y − ŷ)
+
+    `Perceptron` runs this for its `history_`. For the whole fit it has a fast
+    twin, which a test holds to the same weights.
 
     Args:
         X: The rows, shape (n, d).
@@ -121,8 +126,6 @@ class Perceptron(Classifier):
             its first 1,000 visits to a row; fewer if k × d is over 1,000, so
             that it holds at most a million weights. `perceptron_steps` yields
             the whole of a longer run.
-        n_features_in_: The number of features, d.
-        feature_names_in_: The column names, if X had them.
 
     Differences from scikit-learn:
         A score of exactly 0 predicts `classes_[1]`, in training and in
@@ -160,16 +163,20 @@ class Perceptron(Classifier):
         runs = []
         for positive in positives:
             bits = (class_index == positive).astype(np.intp)
-            steps = perceptron_steps(rows, bits, eta, epochs, rng)
-            with progress_bar(self.max_iter, self.verbose, "epoch") as advance:
-                runs.append(_follow(steps, kept, advance))
+            # With a copy of the generator, it meets the rows in the same order.
+            steps = perceptron_steps(
+                rows, bits, eta, epochs, copy.deepcopy(rng)
+            )
+            with (
+                np.errstate(over="ignore", invalid="ignore"),
+                progress_bar(epochs, self.verbose, "epoch") as advance,
+            ):
+                w, b, mistakes = _train(rows, bits, eta, epochs, rng, advance)
+                runs.append((w, b, mistakes, list(islice(steps, kept))))
 
-        lasts, self.history_, self.mistakes_ = map(
-            list, zip(*runs, strict=True)
-        )
-        self.coef_ = np.array([last.w for last in lasts])
-        self.intercept_ = np.array([last.b for last in lasts])
-        self.n_iter_ = max(last.epoch for last in lasts)
+        W, B, self.mistakes_, self.history_ = map(list, zip(*runs, strict=True))
+        self.coef_, self.intercept_ = np.array(W), np.array(B)
+        self.n_iter_ = max(map(len, self.mistakes_))
         unfinished = [mistakes[-1] > 0 for mistakes in self.mistakes_]
         if labels := self.classes_[positives][unfinished].tolist():
             listed = " or ".join(map(repr, labels))
@@ -202,25 +209,39 @@ class Perceptron(Classifier):
         return self.classes_[winner]
 
 
-def _follow(
-    steps: Iterable[PerceptronStep],
-    history_length: int,
-    advance: Callable[..., None],
-) -> tuple[PerceptronStep, list[PerceptronStep], Integers]:
-    """Return the last step, the first ones, and each epoch's mistakes."""
-    history: list[PerceptronStep] = []
-    mistakes = []
-    with np.errstate(over="ignore", invalid="ignore"):
-        for _, epoch in groupby(steps, key=attrgetter("epoch")):
-            mistakes.append(0)
-            for step in epoch:
-                if not math.isfinite(step.z):
+def _train(
+    X: Floats,
+    y: Integers,
+    eta: float,
+    max_epochs: int,
+    rng: Any,
+    advance: Callable,
+) -> tuple[Floats, float, Integers]:
+    """Return the last w and b of `perceptron_steps`, and each epoch's mistakes.
+
+    The weights stand still between mistakes, so one product scores a block of
+    rows. It takes a dot product for each row, and so rounds as they would.
+    """
+    n, w, b, mistakes = len(X), np.zeros(X.shape[1]), 0.0, list[int]()
+    for _ in range(max_epochs):
+        order = slice(None) if rng is None else rng.permutation(n)
+        rows, labels, i, wrong = X[order], y[order].tolist(), 0, 0
+        moves = rows if eta == 1 else eta * rows
+        while i < n:
+            for score in np.vecdot(rows[i : i + _BLOCK], w).tolist():
+                if not math.isfinite(z := score + b):
                     raise ValueError(_OVERFLOW)
-                if len(history) < history_length:
-                    history.append(step)
-                if step.error != 0:
-                    mistakes[-1] += 1
-            advance(mistakes=mistakes[-1])
-    if not (np.isfinite(step.w).all() and math.isfinite(step.b)):
+                error = labels[i] - (z >= 0)
+                i += 1
+                if error:  # the block's later scores are now out of date
+                    w = w + moves[i - 1] if error > 0 else w - moves[i - 1]
+                    b += eta * error
+                    wrong += 1
+                    break
+        mistakes.append(wrong)
+        advance(mistakes=wrong)
+        if wrong == 0:
+            break
+    if not np.isfinite([*w, b]).all():
         raise ValueError(_OVERFLOW)
-    return step, history, np.array(mistakes)
+    return w, b, np.array(mistakes)

@@ -335,3 +335,22 @@ def test_the_plain_rule_refuses_a_row_that_it_cannot_score(bad):
 def test_the_plain_rule_refuses_a_rate_that_is_not_positive(eta):
     with pytest.raises(ValueError, match="eta"):
         next(perceptron_steps(GATES, AND, eta))
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("shuffle", [False, True])
+@pytest.mark.parametrize("eta", [1.0, 0.1])
+@pytest.mark.parametrize("d", [1, 2, 5, 40])
+def test_the_fit_makes_exactly_the_printed_updates(d, eta, shuffle):
+    rng = np.random.default_rng(d)
+    # Tenths give many scores that are 0 but for rounding.
+    X = rng.integers(-3, 4, size=(150, d)) / 10
+    y = (X.sum(axis=1) + rng.normal(scale=0.1, size=150) > 0).astype(int)
+    model = Perceptron(eta0=eta, max_iter=20, shuffle=shuffle).fit(X, y)
+    order = np.random.default_rng(0) if shuffle else None
+    steps = list(perceptron_steps(X, y, eta, 20, order))
+    assert model.coef_[0].tolist() == steps[-1].w.tolist()
+    assert model.intercept_[0] == steps[-1].b
+    errors = np.reshape([step.error != 0 for step in steps], (-1, 150))
+    assert model.mistakes_[0].tolist() == errors.sum(axis=1).tolist()
+    assert [s.row for s in model.history_[0]] == [s.row for s in steps[:1000]]

@@ -4,7 +4,7 @@ import ast
 import contextlib
 import inspect
 import sys
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -30,7 +30,7 @@ from primer_lib import tree as trees
 from primer_lib._typing import Floats, Integers
 from primer_lib.course import _reader_code
 from primer_lib.course._feedback import wrong_shape
-from primer_lib.linear_model import _elastic_net
+from primer_lib.linear_model import _elastic_net, _perceptron
 from primer_lib.svm._estimators import _KernelMachine
 from primer_lib.tree._builder import Classes, Cuts, Level, Scorer
 
@@ -84,6 +84,16 @@ def _sweep_plainly(
     return w, SWEEPS
 
 
+def _follow_every_step(
+    X: Floats, y: Integers, eta: float, max_epochs: int, rng: Any, _: Any
+) -> tuple[Floats, float, Integers]:
+    mistakes = Counter[int]()
+    for step in _perceptron.perceptron_steps(X, y, eta, max_epochs, rng):
+        mistakes[step.epoch] += step.error != 0
+    valid.unless_overflowed(np.append(step.w, step.b), "perceptron's weights")
+    return step.w, step.b, np.array(list(mistakes.values()))
+
+
 def _assume_no_plane(machine: _KernelMachine, _X: Floats) -> None:
     machine._kernel = lambda X, Z: kernels.linear_kernel(X, Z)
     machine._is_linear, machine._origin = False, 0.0
@@ -134,6 +144,7 @@ _LISTINGS = [
         linear_model.perceptron_steps,
         "Never move the bias",
         {"b = b + eta * error": "b = 0.0"},
+        (_perceptron, "_train", _follow_every_step),
     ),
     Listing(
         neighbors.minkowski_distance,
