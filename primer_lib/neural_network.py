@@ -619,59 +619,16 @@ class MLPRegressor(_MultilayerPerceptron, Regressor):
     target, so no unit or origin matters. The first and last layers then absorb
     those steps: they read X as it was given, and predict in the units of y.
 
-    A fit warns if it runs out of epochs, or stalls at a loss no lower than
-    the best constant's. It raises ValueError if it diverges: it overflowed, or
-    its loss grew tenfold and it ended less than 10% below that constant's.
-
-    Args:
-        hidden_layer_sizes: The number of units in each hidden layer.
-        activation: "relu", "tanh", "logistic" or "identity".
-        solver: "adam", or "sgd", which has momentum 0.9.
-        alpha: The strength of weight decay: λ is `alpha` over the batch size.
-            It acts on the network in training, and spares the biases.
-        batch_size: The number of rows in a step, cut down to n if need be.
-            "auto" is 200.
-        learning_rate_init: The learning rate η, which stays constant.
-        max_iter: The most epochs to run.
-        random_state: The seed of the validation split, the first weights, the
-            batches and the dropout masks.
-        tol: An epoch makes progress if it beats the best loss so far by more
-            than this, in the squared units of y. "auto" is 0.1% of the best
-            constant's loss, and less at a learning rate below the default.
-        verbose: Whether to show a progress bar, with the loss.
-        early_stopping: Whether to hold rows out, measure progress by their
-            loss, and restore the weights at which that was lowest. Otherwise
-            progress is measured on `loss_curve_`, and the last weights stay.
-        validation_fraction: The share of the rows to hold out.
-        n_iter_no_change: Stop after this many epochs in a row without
-            progress. "auto" is 10, or enough for 50 steps if that is more.
-            `np.inf` never stops.
-        dropout: The probability p in [0, 1) that a hidden unit is dropped from
-            one row of a training step. Predictions use every unit.
-
-    Attributes:
-        coefs_: Each layer's weights W, of shape (inputs, units).
-        intercepts_: Each layer's biases b, of shape (units,).
-        loss_curve_: For each epoch, the mean objective of its batches, with
-            the penalty and with dropout, in the squared units of y.
-        validation_loss_curve_: The held-out loss after each epoch, with
-            neither. None without `early_stopping`.
-        loss_: The last entry of `loss_curve_`.
-        n_iter_: The number of epochs run.
-        n_layers_: The number of layers, counting the features as one.
-        n_outputs_: The number of units in the last layer.
+    The parameters, the warnings and the attributes are those of
+    `MLPClassifier`, without `classes_`. Here `tol` and the losses are in the
+    squared units of y, `tol="auto"` is 0.1% of the best constant's loss, and
+    the validation rows are drawn from all the rows alike.
 
     Differences from scikit-learn:
-        scikit-learn trains on X and y as given, with `max_iter=200`,
-        `tol=1e-4` and `n_iter_no_change=10`.
-
-        `dropout` is ours. scikit-learn's early stopping watches R², and
-        it waits one epoch longer than `n_iter_no_change`. It starts from
-        uniform weights and biases; here the biases are zero, and the weights
-        Gaussian, with Glorot's variance. Its "sgd" uses Nesterov's momentum,
-        and its short last batch counts as much as a full one. Its first
-        parameter is `loss`, so pass `hidden_layer_sizes` by name. Here there
-        is no "lbfgs", and y is a single column.
+        Those of `MLPClassifier`, except that the weights always start with
+        Glorot's variance, and that scikit-learn's early stopping watches R².
+        It trains on y as given, too. Its first parameter is `loss`, so pass
+        `hidden_layer_sizes` by name.
     """
 
     # On a noisy target, gains slower than this come from fitting the noise.
