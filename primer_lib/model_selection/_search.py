@@ -219,30 +219,15 @@ class GridSearchCV(_Search):
 class RandomizedSearchCV(_Search):
     """Try settings drawn at random, and keep the best.
 
-    The best is chosen, and failures are treated, as in `GridSearchCV`.
+    The other parameters, the attributes and the choice of the best are those
+    of `GridSearchCV`.
 
     Args:
-        estimator: A model or a pipeline. It is copied, and never fitted.
         param_distributions: For each parameter's name, a list of values or
             a distribution with an `rvs` method; or a list of such
             dictionaries. If there are only lists, no candidate is repeated.
         n_iter: The number of candidates.
-        scoring: What to maximise, as for `cross_val_score`.
-        n_jobs: The number of processes, or -1 for one on each core.
-        refit: Whether to fit the best candidate to all the rows, so that the
-            search can predict.
-        cv: The folds, as for `cross_val_score`.
-        verbose: Whether to show a progress bar, which counts the fits.
         random_state: The seed of the draws.
-
-    Attributes:
-        best_estimator_: The best candidate, fitted to all the rows.
-        best_params_: Its settings.
-        best_score_: Its mean score, which tends to be optimistic.
-        best_index_: Its row in `cv_results_`.
-        cv_results_: Every candidate's scores, as in `GridSearchCV`.
-        n_splits_: The number of folds.
-        scorer_: The function of `(model, X, y)` that gave the scores.
 
     Differences from scikit-learn:
         The same seed draws different candidates. See also `GridSearchCV`.
