@@ -139,7 +139,7 @@ class ReLU:
     @checked(z=valid.floats)
     def value(self, z: Floats) -> Floats:
         """Return a = max(0, z)."""
-        return np.maximum(0.0, z)
+        return np.maximum(z, 0.0)
 
     @checked(a=valid.floats)
     def derivative(self, a: Floats) -> Floats:

@@ -32,6 +32,7 @@ from primer_lib._validation import checked, parameter, random_generator
 from primer_lib.tree._structure import LEAF, Tree, entropy, gini, subtree
 
 Array = np.ndarray
+_Moved = tuple[Array, Any]  # sorted samples, and their ranks or None
 # Gains are tied if they differ by this share of the terms that made them.
 _TIE = 1e-12
 # Score about this many cuts at a time: it bounds the memory, and keeps the
@@ -94,14 +95,11 @@ def sort_features(X: Floats) -> SortedFeatures:
         columns.sort(axis=1)
         rises = columns[:, 1:] > columns[:, :-1]
         ranks[block].put(rows[:, 1:] + _row_starts(rows), rises.cumsum(axis=1))
-    values = ranks.max(axis=1) + 1
-    ranks = ranks.astype(np.min_scalar_type(values.max()), copy=False)
-    has_ties, is_sparse = (
-        values.min() < n,
-        np.count_nonzero(ranks) < 0.75 * X.size,
-    )
+    n_values = (ranks.max(axis=1) + 1).tolist()
+    ranks = ranks.astype(np.min_scalar_type(max(n_values)), copy=False)
+    sparse = bool(np.count_nonzero(ranks) < 0.75 * X.size)
     return SortedFeatures(
-        X, order, ranks, int(values.max()), has_ties, is_sparse
+        X, order, ranks, max(n_values), min(n_values) < n, sparse
     )
 
 
@@ -377,7 +375,7 @@ class Classes:
     time does not depend on the number of classes, K.
     """
 
-    def __init__(self, y: Integers, name: str) -> None:
+    def __init__(self, y: Array, name: str) -> None:
         self.K, self.is_gini = int(y.max()) + 1, name == "gini"
         self.y = y.astype(np.min_scalar_type(self.K))
 
@@ -542,7 +540,7 @@ class _Search:
         firsts = self.level.spread(firsts) if columns.shape[1] > 1 else firsts
         return self.features.ranks.take(firsts + self.level.rows)
 
-    def _sort(self, runs: Array, ranks: Array, samples: Array) -> tuple:
+    def _sort(self, runs: Array, ranks: Array, samples: Array) -> _Moved:
         """Return each run's samples by rank, and the ranks if they can tie."""
         # One integer holds the run, the rank and the sample, from its high
         # bits to its low ones. Then one plain sort serves all the runs.
@@ -555,7 +553,7 @@ class _Search:
         samples = (keys & (2**bits - 1)).astype(np.intp)
         return samples, keys >> bits if self.features.has_ties else None
 
-    def _deal(self, columns: Integers) -> tuple:
+    def _deal(self, columns: Integers) -> _Moved:
         """Do the same for one tree, by dealing sorted columns to its nodes."""
         level, features = self.level, self.features
         rows = features.order[columns[:, 0]].astype(np.intp)

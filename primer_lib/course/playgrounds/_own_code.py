@@ -193,7 +193,7 @@ _LISTINGS = [
         activations.ReLU,
         "Let a fifth of each negative score leak through",
         {
-            "np.maximum(0.0, z)": "np.maximum(0.2 * z, z)",
+            "np.maximum(z, 0.0)": "np.maximum(0.2 * z, z)",
             "(a > 0).astype(float)": "np.where(a > 0, 1.0, 0.2)",
         },
     ),
