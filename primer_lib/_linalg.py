@@ -6,25 +6,24 @@ take anything shorter than `CUTOFF` for error.
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from primer_lib._numerics import ROUNDING, centre, centre_if, norm
-from primer_lib._typing import Floats, Integers
+from primer_lib._typing import Floats
 
 CUTOFF = 1e-12
 # The share by which shortening the weights may change the predictions.
 _HARMLESS = 1e-6
-# This leaves about ten of a float's sixteen digits.
-_WORST_CONDITION = 1e6
+# Columns whose lengths are within this factor need no care over units.
+_SIMILAR_UNITS = 30
 # The rows that NumPy's general routines are given at a time.
 _BLOCK = 32
 # So many rows say roughly where the mean lies.
 _SAMPLE_ROWS = 64
-# A shifted block of this many rows is multiplied while it is in the cache.
-_BLOCK_ROWS = 1024
+# So many numbers stay in the processor's cache while they are worked on.
+_CACHED_FLOATS = 2**16
 
 
 def triangle(A: Floats) -> Floats:
@@ -33,10 +32,23 @@ def triangle(A: Floats) -> Floats:
 
 
 def triangular_form(X: Floats, y: Floats) -> tuple[Floats, Floats]:
-    """Return R and Qᵀy, where X = QR: the same squared error in d rows."""
-    d = X.shape[1]
-    R = triangle(np.column_stack([X, y]))
+    """Return R and Qᵀy, where X = QR: the same squared error in d rows.
+
+    With fewer rows than that, X and y are returned as they are.
+    """
+    n, d = X.shape
+    if n < d:
+        return X, y
+    R = np.zeros((0, d + 1))
+    for rows in _row_blocks(n, d):  # R stands for all the rows so far
+        R = triangle(np.vstack([R, np.column_stack([X[rows], y[rows]])]))
     return R[:d, :d], R[:d, d]
+
+
+def _row_blocks(n: int, d: int) -> list[slice]:
+    """Cut n rows into blocks that fit in the cache, or are at least tall."""
+    size = max(_CACHED_FLOATS // (d + 1), 8 * d)
+    return [slice(start, start + size) for start in range(0, n, size)]
 
 
 def solve_triangular(T: Floats, v: Floats, *, lower: bool = False) -> Floats:
@@ -82,28 +94,41 @@ def inverse_size(solve: Callable[[Floats], Floats], n: int) -> float:
     return float(norm(solve(v / norm(v))))
 
 
-def safe_cholesky(A: Floats) -> Floats:
-    """Return the upper triangular R with RᵀR = A, for a symmetric A.
+def safe_cholesky(A: Floats, digits: int = 10) -> tuple[Floats, Floats]:
+    """Return the upper triangular R with RᵀR = A, and its inverse.
 
     Raises:
-        LinAlgError: If A is too close to singular for R to be trusted.
+        LinAlgError: If they would keep fewer `digits` of a float's sixteen.
     """
     if not A.diagonal().min() > 0:
         raise np.linalg.LinAlgError("The matrix is singular.")
     # Units do the method no harm, so they are left out of the verdict.
     scales = np.sqrt(A.diagonal())
-    unit_free = A / np.outer(scales, scales)
-    size = np.linalg.norm(unit_free, ord=1)
+    unit_free = A / scales / scales[:, None]
+    limit = 10 ** (16 - digits) / np.abs(unit_free).sum(axis=0).max()
     R = cholesky_in_place(unit_free)
-    condition = size * inverse_size(partial(cholesky_solve, R), len(A))
-    if not condition <= _WORST_CONDITION:
+    T = _invert_triangular(R)
+    # The inverse of A is TTᵀ. As a rule, a quick bound on its size will do.
+    is_small = np.vdot(T, T) <= limit
+    if not (is_small or inverse_size(lambda v: T @ (v @ T), len(A)) <= limit):
         raise np.linalg.LinAlgError("The matrix is ill conditioned.")
-    return R * scales
+    return R * scales, T / scales[:, None]
+
+
+def _invert_triangular(R: Floats) -> Floats:
+    """Return the inverse of an upper triangular R, from those of its halves."""
+    if len(R) <= 2 * _BLOCK:
+        return np.asarray(np.linalg.inv(R))
+    T, h = np.zeros(R.shape), len(R) // 2
+    T[:h, :h], T[h:, h:] = map(_invert_triangular, (R[:h, :h], R[h:, h:]))
+    T[:h, h:] = -T[:h, :h] @ R[:h, h:] @ T[h:, h:]
+    return T
 
 
 def safe_cholesky_solve(A: Floats, v: Floats) -> Floats:
     """Return A⁻¹v, or raise LinAlgError if it could not be trusted."""
-    return cholesky_solve(safe_cholesky(A), v)
+    _, R_inverse = safe_cholesky(A)
+    return R_inverse @ (R_inverse.T @ v)
 
 
 def compress(
@@ -118,8 +143,8 @@ def compress(
     if len(X) > X.shape[1]:
         gram, Xt_y, x_mean = _products(X, y, fit_intercept)
         with suppress(np.linalg.LinAlgError):
-            R = safe_cholesky(gram)
-            return R, solve_triangular(R.T, Xt_y, lower=True), x_mean, y_mean
+            R, R_inverse = safe_cholesky(gram)
+            return R, R_inverse.T @ Xt_y, x_mean, y_mean
     X, x_mean = centre_if(fit_intercept, X)
     return X, y, x_mean, y_mean
 
@@ -144,42 +169,43 @@ def _products(
     # Taking n x̄x̄ᵀ from XᵀX loses no digits if the means are small beside
     # the spread. Shifting by the mean of a sample makes them so.
     sample, shift = centre(X[:: max(n // _SAMPLE_ROWS, 1)])
-    if np.all(np.abs(shift) <= np.abs(sample).max(axis=0) / 2):
-        shift = np.zeros(d)
-    must_shift = shift.any()
+    must_shift = np.any(np.abs(shift) > np.abs(sample).max(axis=0) / 2)
 
     gram, Xt_y, totals = np.zeros((d, d)), np.zeros(d), np.zeros(d)
-    for start in range(0, n, _BLOCK_ROWS):
-        rows = slice(start, start + _BLOCK_ROWS)
+    for rows in _row_blocks(n, d):
         block = X[rows] - shift if must_shift else X[rows]
         gram += block.T @ block
         Xt_y += y[rows] @ block
         totals += np.ones(len(block)) @ block
-    left_over = totals / n
-    gram -= np.outer(totals, left_over)
-    return gram, Xt_y, shift + left_over
+    gram -= np.outer(totals, totals / n)
+    return gram, Xt_y, must_shift * shift + totals / n
 
 
-def whitening(A: Floats) -> Floats:
-    """Return T, shape (d, rank), such that A @ T has orthonormal columns."""
+def whitening(A: Floats, penalty: Floats | float = 0.0) -> Floats:
+    """Return T, of shape (d, rank), with Tᵀ(AᵀA + diag(penalty))T ≈ I."""
+    penalties = penalty * np.eye(A.shape[1])
     with suppress(np.linalg.LinAlgError):
-        return solve_triangular(safe_cholesky(A.T @ A), np.eye(A.shape[1]))
-    R = triangle(A)  # slower, but it does not square the errors
-    scales = column_scales(R, 0)
-    _, s, Vt = np.linalg.svd(R / scales, full_matrices=False)
-    return Vt[s > CUTOFF].T / s[s > CUTOFF] / scales[:, None]
+        return safe_cholesky(A.T @ A + penalties, digits=5)[1]
+    # QR is slower, but it does not square the errors.
+    _, s, Vt, scales = scaled_svd(triangle(np.vstack([A, np.sqrt(penalties)])))
+    return Vt.T / s / scales[:, None]
+
+
+def scaled_svd(
+    X: Floats, offset_norms: Floats | float = 0.0
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Return U, s and Vᵀ of X / scales, cut to its rank, and those scales."""
+    scales = column_scales(X, offset_norms)
+    U, s, Vt = np.linalg.svd(X / scales, full_matrices=False)
+    return U[:, s > CUTOFF], s[s > CUTOFF], Vt[s > CUTOFF], scales
 
 
 def column_scales(X: Floats, offset_norms: Floats | float) -> Floats:
     """Return what to divide each column by: as a rule, its norm.
 
-    A column that was centred keeps the rounding error of its old size:
-    stored as 1e9 + 0.1, the 0.1 has only seven good digits. Such a column
-    is divided by enough to bring that error below `CUTOFF`.
-
-    Args:
-        X: The columns, of shape (n, d).
-        offset_norms: The norm of what centring took from each column.
+    `offset_norms` is the norm of what centring took from each column, which
+    keeps the rounding error of its old size: stored as 1e9 + 0.1, the 0.1 has
+    only seven good digits. Its divisor brings that error below `CUTOFF`.
     """
     scales = np.maximum(norm(X), offset_norms * (ROUNDING / CUTOFF))
     return np.where(scales > 0, scales, 1.0)
@@ -194,12 +220,6 @@ def remove_null_part(
     If columns are only nearly dependent and their units are far apart, as
     in a polynomial of degree 25, it can. Then the fit matters more than
     the length, and w is returned as it is.
-
-    Args:
-        w: The weights, of shape (d,).
-        X: The features, or their triangular factor R, of shape (n, d).
-        scales: The result of `column_scales`, of shape (d,).
-        Vt: The right singular vectors of X / scales, of shape (rank, d).
     """
     if len(Vt) in (0, len(w)):
         return w
@@ -211,10 +231,21 @@ def remove_null_part(
 
 
 def row_space(X: Floats, scales: Floats, Vt: Floats) -> Floats:
-    """Return well-conditioned columns, (d, rank), that span the rows of X."""
-    # In the original units these vectors can be all but parallel. The L of
-    # their LU factors spans the same space, and is well conditioned.
-    A, rank = (_echelon_form(X / scales, Vt) * scales).T, len(Vt)
+    """Return well-conditioned columns, (d, rank), that span the rows of X.
+
+    X may be the triangle of its QR. `scales` and Vt are as from `scaled_svd`.
+    """
+    if scales.max() < _SIMILAR_UNITS * np.linalg.norm(X, axis=0).min():
+        columns = (Vt * scales).T
+        return columns / np.abs(columns).max()
+    # In unequal units those columns can be all but parallel. The L of their
+    # LU factors spans the same space, and is well conditioned.
+    return _eliminate((_echelon_form(X / scales, Vt) * scales).T)[0]
+
+
+def _eliminate(A: Floats) -> tuple[Floats, list[int]]:
+    """Return the L of a tall A = LU, and its pivots: independent rows of A."""
+    rank = A.shape[1]
     L, U, pivots = np.zeros(A.shape), np.zeros((rank, rank)), list[int]()
     for k in range(rank):
         column = A[:, k] - L @ U[:, k]
@@ -223,7 +254,7 @@ def row_space(X: Floats, scales: Floats, Vt: Floats) -> Floats:
         U[k] = A[i] - L[i] @ U
         L[:, k] = column / column[i]
         pivots.append(i)
-    return L
+    return L, pivots
 
 
 def _echelon_form(X: Floats, Vt: Floats) -> Floats:
@@ -233,7 +264,10 @@ def _echelon_form(X: Floats, Vt: Floats) -> Floats:
     1e-16, the entry would be multiplied by a ratio of units, and could
     outweigh the true ones.
     """
-    order, rank = _independent_first(Vt), len(Vt)
+    # The columns of Vt obey the same relations as those of X, and lose no
+    # digits in the search for independent ones.
+    (rank, d), (_, independent) = Vt.shape, _eliminate(Vt.T)
+    order = np.append(independent, np.setdiff1d(np.arange(d), independent))
     R = triangle(X[:, order])
     basis, dependent = R[:rank, :rank], R[:rank, rank:]
     combinations = solve_triangular(basis, dependent)
@@ -253,21 +287,4 @@ def _echelon_form(X: Floats, Vt: Floats) -> Floats:
         if np.linalg.norm(basis @ cleaned[:, j] - column) > CUTOFF:
             cleaned[:, j] = combinations[:, j]
 
-    echelon = np.empty((rank, X.shape[1]))
-    echelon[:, order] = np.hstack([np.eye(rank), cleaned])
-    return echelon
-
-
-def _independent_first(Vt: Floats) -> Integers:
-    """Order the columns so that each of the first `rank` adds most to them."""
-    # The rows of Vt obey the same relations between columns as those of X.
-    # Being orthonormal, they lose no digits as the lengths are used up.
-    rank, d = Vt.shape
-    unexplained, Q = np.sum(Vt**2, axis=0), np.zeros((rank, rank))
-    chosen = np.empty(rank, dtype=np.intp)
-    for k in range(rank):
-        chosen[k] = j = unexplained.argmax()
-        new = Vt[:, j] - (Q @ Vt[:, j]) @ Q
-        Q[k] = new / np.linalg.norm(new)
-        unexplained -= (Q[k] @ Vt) ** 2
-    return np.append(chosen, np.setdiff1d(np.arange(d), chosen))
+    return np.hstack([np.eye(rank), cleaned])[:, np.argsort(order)]

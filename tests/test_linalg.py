@@ -68,3 +68,26 @@ def test_the_row_space_and_the_whitening(n, d, rank):
     assert np.abs(L).max() == 1
     Q = X @ _linalg.whitening(X)
     assert_allclose(Q.T @ Q, np.eye(rank), atol=1e-10)
+
+
+@SIZES
+def test_the_safe_factor_comes_with_its_inverse(n):
+    units = np.geomspace(1e-8, 1e8, n)
+    R, inverse = _linalg.safe_cholesky(definite(n) * np.outer(units, units))
+    expected = scipy.linalg.cholesky(definite(n))
+    assert_allclose(R / units, expected, atol=1e-11)
+    assert_allclose(R @ inverse, np.eye(n), atol=1e-12)
+
+
+def test_the_digits_asked_for_decide_what_is_safe():
+    A = np.array([[1, 1 - 1e-8], [1 - 1e-8, 1]])
+    _linalg.safe_cholesky(A, digits=5)
+    with pytest.raises(np.linalg.LinAlgError):
+        _linalg.safe_cholesky(A)
+
+
+def test_rows_taken_in_blocks_give_the_same_least_squares():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(9000, 20)), rng.normal(size=9000)
+    w = _linalg.solve_triangular(*_linalg.triangular_form(X, y))
+    assert_allclose(w, scipy.linalg.lstsq(X, y)[0], atol=1e-14)

@@ -27,10 +27,10 @@ from primer_lib.linear_model import (
 from primer_lib.neighbors import KNeighborsClassifier
 
 
-def least_squares(n: int) -> Task:
-    """Fit n rows of 50 features."""
+def least_squares(n: int, *, d: int = 50) -> Task:
+    """Fit n rows of d features."""
     theirs = sklearn.linear_model.LinearRegression()
-    return fitting(LinearRegression(), theirs, regression(n, d=50))
+    return fitting(LinearRegression(), theirs, regression(n, d=d))
 
 
 def logistic(n: int) -> Task:
@@ -55,11 +55,24 @@ def logistic_independent(n: int, *, weight_size: float) -> Task:
 
 
 def logistic_pixels(n: int) -> Task:
-    """Fit ten classes of 784 pixels, and judge by the objective reached.
+    """Fit ten classes of 784 pixels."""
+    return logistic_to_the_minimum(images(n))
 
-    At its default tolerance scikit-learn stops well short of the minimum.
+
+def logistic_many_features(n: int) -> Task:
+    """Fit 400 independent features, of which only the first matters."""
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(n, 400))
+    y = X[:, 0] + rng.normal(size=n) > 0
+    return logistic_to_the_minimum(Split(X, y, X, y))
+
+
+def logistic_to_the_minimum(data: Split) -> Task:
+    """Fit with a tight tolerance, and judge by the objective reached.
+
+    At its default tolerance scikit-learn stops short of the minimum.
     """
-    data = images(n)
+    n = len(data.X)
 
     def log_objective(model: Any) -> float:
         loss = log_loss(data.y, model.predict_proba(data.X))
@@ -101,6 +114,14 @@ def neighbours(n: int, *, k: int, queries: int = 2_000) -> Task:
 
 WORKLOADS = [
     Workload("least squares", least_squares, 10_000, 1, is_usual=True),
+    # With fewer rows than features, the work grows as the square of the rows.
+    Workload(
+        "linear regression, wide",
+        partial(least_squares, d=2_000),
+        rows=200,
+        multiples=(1, 5),
+        time_power=2,
+    ),
     Workload("logistic regression", logistic, 10_000, 1, is_usual=True),
     Workload(
         "logistic, independent",
@@ -122,6 +143,9 @@ WORKLOADS = [
         2_000,
         time_power=1.5,
         tolerance=1e-5,
+    ),
+    Workload(
+        "logistic, 400 features", logistic_many_features, 2_000, tolerance=1e-5
     ),
     Workload("perceptron", perceptron, rows=30_000),
     Workload("5-NN", partial(neighbours, k=5), 2_000, 1, is_usual=True),

@@ -1,6 +1,7 @@
 """Ridge, the lasso and the elastic net."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import sklearn.linear_model
@@ -26,6 +27,22 @@ def penalised(
     return fitting(ours, getattr(sklearn.linear_model, model)(alpha=1.0), data)
 
 
+def wide_lasso(n: int) -> Task:
+    """Fit 2,000 features, and judge by the objective reached.
+
+    In its default 1,000 sweeps scikit-learn does not converge.
+    """
+    data = regression(n, d=2_000)
+
+    def log_objective(model: Any) -> float:
+        loss = np.mean((data.y - model.predict(data.X)) ** 2) / 2
+        return float(np.log(loss + np.abs(model.coef_).sum()))
+
+    theirs = sklearn.linear_model.Lasso(alpha=1.0, max_iter=100_000)
+    task = fitting(primer_lib.linear_model.Lasso(alpha=1.0), theirs, data)
+    return Task(task.ours, task.theirs, log_objective)
+
+
 ridge = partial(penalised, model="Ridge")
 lasso = partial(penalised, model="Lasso")
 elastic_net = partial(penalised, model="ElasticNet")
@@ -39,5 +56,7 @@ WORKLOADS = [
         "lasso, correlated", partial(lasso, mixing=0.2), 10_000, target=0.5
     ),
     Workload("lasso, offset", partial(lasso, offset=9), rows=10_000),
+    Workload("lasso, 500 features", partial(lasso, d=500), rows=2_000),
+    Workload("lasso, wide", wide_lasso, rows=100, multiples=(1,)),
     Workload("elastic net", elastic_net, rows=10_000),
 ]

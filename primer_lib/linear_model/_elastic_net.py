@@ -5,6 +5,7 @@ on correlated columns it crawls towards their values. With the support and
 the signs fixed the objective is quadratic, so a linear solve finishes it.
 """
 
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field
 from numbers import Integral
 from typing import NamedTuple, Self
@@ -13,15 +14,8 @@ import numpy as np
 
 from primer_lib import _validation as valid
 from primer_lib._base import LinearRegressor
-from primer_lib._linalg import (
-    CUTOFF,
-    cholesky_solve,
-    column_scales,
-    compress,
-    triangle,
-    triangular_form,
-)
-from primer_lib._numerics import ROUNDING, mean_and_deviation
+from primer_lib._linalg import CUTOFF, compress, triangle, triangular_form
+from primer_lib._numerics import ROUNDING, mean_and_deviation, norm
 from primer_lib._sklearn import ConvergenceWarning
 from primer_lib._typing import ArrayLike, Floats, Integers
 from primer_lib._validation import checked, parameter, warn
@@ -34,8 +28,8 @@ _SHORTEST_SWEEP = 10
 _HUGE_WEIGHTS = 1e6
 # The rounding error in a product of two columns of length 1.
 _SLOPE_NOISE = 4 * ROUNDING
-# A column this close to the span of the others could magnify that error.
-_NEARLY_FLAT = 1e-5
+# The error allowed in a step that ends a solve, and in one that is cut short.
+_EXACT, _ROUGH = 1e-9, 1e-6
 # Up to this many weights, a square matrix is cheap however few the rows.
 _SMALL_SUPPORT = 200
 
@@ -96,8 +90,6 @@ class ElasticNet(LinearRegressor):
         coef_: The weights w, of shape (d,).
         intercept_: The bias b, which is not penalised.
         n_iter_: The number of rounds, counted as 1 if none was needed.
-        n_features_in_: d, the number of features.
-        feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
         The default `alpha` follows the units of y. scikit-learn's is 1, which
@@ -119,23 +111,20 @@ class ElasticNet(LinearRegressor):
         """Learn w and b from X, of shape (n, d), and y, of shape (n,)."""
         X, y = self._training_data(X, y)
         n, d = X.shape
-        l1_ratio, has_bias = float(self.l1_ratio), self.fit_intercept
-        if self.alpha == "scale":
-            l1, l2 = _strengths(n, _SCALED_ALPHA, l1_ratio)
+        is_scaled, has_bias = self.alpha == "scale", self.fit_intercept
+        alpha = _SCALED_ALPHA if is_scaled else float(self.alpha)
+        l1, l2 = _strengths(n, alpha, float(self.l1_ratio))
+        if is_scaled:
             # The other two terms grow as the square of y's unit, and ‖w‖₁
             # only as the unit itself.
             l1 *= float(mean_and_deviation(y)[1])
-        else:
-            l1, l2 = _strengths(n, float(self.alpha), l1_ratio)
 
         if l1 == 0:
             (w, b), rounds = ridge(X, y, l2, has_bias), 0
         else:
             R, z, x_mean, y_mean = compress(X, y, has_bias)
-            offset_norms = np.sqrt(n) * np.abs(x_mean)
-            w, rounds = _solve(
-                R, z, l1, l2, np.zeros(d), self.max_iter, offset_norms
-            )
+            start, offsets = np.zeros(d), np.sqrt(n) * np.abs(x_mean)
+            w, rounds = _solve(R, z, l1, l2, start, self.max_iter, offsets)
             b = float(y_mean - w @ x_mean)
         self.coef_, self.intercept_, self.n_iter_ = w, b, max(rounds, 1)
         return self
@@ -145,37 +134,18 @@ class ElasticNet(LinearRegressor):
 class Lasso(ElasticNet):
     """Predict w·x + b, with a penalty that sets weights to exactly zero.
 
-    The fit minimises::
+    This is `ElasticNet` with `l1_ratio` fixed at 1, and has its other
+    parameters and its attributes. The fit minimises::
 
         ‖y − Xw − b‖² / (2n) + alpha ‖w‖₁
 
+    The default `alpha`, "scale", is 0.01 times the standard deviation of y.
     Standardise the features first. If columns depend on one another, many
     w can be equally good, with equal predictions, and one is returned.
 
-    Args:
-        alpha: The strength of the penalty. For the mean squared error plus
-            λ‖w‖₁, it is λ/2. At 0 the fit is `LinearRegression`. "scale"
-            means 0.01 times the standard deviation of y.
-        fit_intercept: Whether to learn b. If not, b is 0.
-        max_iter: The most rounds. Each is a sweep of coordinate descent
-            and an exact solve for the non-zero weights.
-
-    Attributes:
-        coef_: The weights w, of shape (d,).
-        intercept_: The bias b, which is not penalised.
-        l1_ratio: Always 1. The lasso is an `ElasticNet` with no L2 part.
-        n_iter_: The number of rounds, counted as 1 if none was needed.
-        n_features_in_: d, the number of features.
-        feature_names_in_: The column names of X, if it had any.
-
     Differences from scikit-learn:
-        The default `alpha` follows the units of y. scikit-learn's is 1, which
-        sets every weight to zero if y is small.
-
-        There is no `tol` or `dual_gap_`: the fit ends when the optimality
-        conditions hold to rounding error, and warns if that error leaves
-        the zeros in doubt. With `alpha=0` it is a direct solve. There is
-        one target, and there are no sample weights.
+        Those of `ElasticNet`: the default `alpha` follows the units of y, and
+        the fit is exact, so there is no `tol`.
     """
 
     l1_ratio: float = field(default=1.0, init=False)
@@ -211,11 +181,9 @@ def enet_path(
 ) -> tuple[Floats, Floats, Floats]:
     """Return the weights of `ElasticNet` for each alpha, with no intercept.
 
-    Centre X and y first. Each fit starts from the one before it.
+    Centre X, of shape (n, d), and y first. Each fit starts from the last.
 
     Args:
-        X: The features, of shape (n, d).
-        y: The targets, of shape (n,).
         l1_ratio: The share of L1 in the penalty, above 0. For 0, use
             `ridge_path`.
         eps: The smallest alpha over the largest, if `alphas` is a count.
@@ -229,7 +197,7 @@ def enet_path(
         minimum.
     """
     n, d = X.shape
-    R, z = triangular_form(X, y) if n > d else (X, y)
+    R, z = triangular_form(X, y)
     if isinstance(alphas, Integral):
         valid.integer("alphas", alphas)
         largest = np.abs(R.T @ z).max() / (n * l1_ratio)
@@ -267,11 +235,11 @@ class _Problem(NamedTuple):
         return self.X.T @ (self.y - self.X @ w) - self.l2 * w
 
     def violations(self, w: Floats) -> Floats:
-        """Return by how much each weight misses its optimality condition."""
+        """Return how far each weight misses its condition, beyond rounding."""
         pulls = self.pulls(w)
         if_zero = np.abs(pulls) - self.l1
         if_not = np.abs(pulls - self.l1 * np.sign(w))
-        return np.where(w == 0, if_zero, if_not)
+        return np.where(w == 0, if_zero, if_not) - _noise(w)
 
 
 def _solve(
@@ -283,18 +251,15 @@ def _solve(
     max_iter: int,
     offset_norms: Floats | float = 0.0,
 ) -> tuple[Floats, int]:
-    """Minimise ½‖y − Xw‖² + l1 ‖w‖₁ + ½ l2 ‖w‖², from w = `start`.
+    """Return the w of least ½‖y − Xw‖² + l1 ‖w‖₁ + ½ l2 ‖w‖², and the rounds.
 
     `offset_norms` is the norm of what centring took from each column.
-
-    Returns:
-        The weights, and the number of rounds taken.
     """
     if len(X) > X.shape[1]:
         X, y = triangular_form(X, y)
     # In these units every curvature is 1, and no pull at w = 0 exceeds 1.
-    scales = column_scales(np.vstack([X, np.full(len(start), np.sqrt(l2))]), 0)
-    y_scale = column_scales(y[:, None], 0)[0]
+    scales, y_scale = np.hypot(norm(X), np.sqrt(l2)), float(norm(y)) or 1.0
+    scales[scales == 0] = 1
     with np.errstate(over="ignore"):
         # A centred column keeps the rounding error of its old size. No
         # threshold may be so low that this error alone can pull past it.
@@ -306,7 +271,7 @@ def _solve(
     w = start * scales / y_scale
 
     rounds = 0
-    while (violations := _beyond_rounding(problem, w)).any():
+    while (violations := problem.violations(w)).max() > 0:
         if rounds == max_iter:
             warn(
                 f"Coordinate descent did not converge in max_iter={max_iter} "
@@ -316,7 +281,12 @@ def _solve(
             break
         w = _solve_on_support(problem, _sweep(problem, w, violations))
         rounds += 1
-    if _zeros_are_in_doubt(problem, w):
+
+    # Rounding error, not the penalty, can hold a weight at zero if the penalty
+    # is the smaller, or if huge weights that cancel have made the error large.
+    is_swamped = (thresholds < _noise(w)) | (np.abs(w).sum() > _HUGE_WEIGHTS)
+    is_in_doubt = is_swamped & (w == 0) & (violations > -2 * _noise(w))
+    if w.any() and X[:, is_in_doubt].any():
         warn(
             "For these columns, alpha is so small that rounding error decides "
             "which weights are zero. Raise alpha, or use Ridge.",
@@ -330,32 +300,12 @@ def _noise(w: Floats) -> float:
     return 2 * _SLOPE_NOISE * (1 + np.abs(w).sum())
 
 
-def _beyond_rounding(problem: _Problem, w: Floats) -> Floats:
-    """Return the violations, with 0 for those that rounding can explain."""
-    violations = problem.violations(w)
-    return np.where(violations <= _noise(w), 0, violations)
-
-
-def _zeros_are_in_doubt(problem: _Problem, w: Floats) -> bool:
-    """Tell whether rounding error, not the penalty, holds a weight at zero.
-
-    It can if the penalty is smaller than that error, or if huge weights
-    that cancel have made the error large.
-    """
-    is_swamped = (problem.l1 < _noise(w)) | (np.abs(w).sum() > _HUGE_WEIGHTS)
-    suspects = is_swamped & (w == 0)
-    if not (suspects.any() and w.any()):
-        return False
-    is_close = problem.violations(w) > -_noise(w)
-    return bool(np.any(suspects & is_close & problem.X.any(axis=0)))
-
-
 def _sweep(problem: _Problem, w: Floats, violations: Floats) -> Floats:
     """Run coordinate descent over the weights that most need it."""
     # A lasso has room for n weights, and any more must be dropped again
     # one by one. An elastic net that has passed n may double its excess.
     room = max(abs(len(problem.y) - np.count_nonzero(w)), _SHORTEST_SWEEP)
-    count = min(room, np.count_nonzero(violations))
+    count = min(room, np.count_nonzero(violations > 0))
     chosen = np.sort(np.argsort(-violations, kind="stable")[:count])
 
     X, y, l1, l2 = problem.keeping(chosen)
@@ -374,28 +324,37 @@ def _solve_on_support(problem: _Problem, w: Floats) -> Floats:
     while (support := np.flatnonzero(w)).size:
         part = problem.keeping(support)
         downhill = part.pulls(w[support]) - part.l1 * np.sign(w[support])
-        step = _newton_step(part.X, part.l2, downhill)
+        step = _newton_step(part, w[support], downhill)
         w[support] += _best_move(part, w[support], step, downhill)
         if w[support].all():
             break
     return w
 
 
-def _newton_step(X: Floats, l2: Floats, downhill: Floats) -> Floats:
+def _newton_step(problem: _Problem, w: Floats, downhill: Floats) -> Floats:
     """Solve (XᵀX + diag(l2)) step = downhill.
 
     Dependent columns leave a direction with no curvature. We give it a
     trace of some, so that any slope makes a very long step, which ends when
     a weight reaches 0. A slope that is only rounding error must make none.
     """
+    X, _, _, l2 = problem
     n, d = X.shape
     roots = np.sqrt(l2) + CUTOFF
     if d > max(2 * n, _SMALL_SUPPORT):
         return _wide_newton_step(X, roots, downhill)
-    R = triangle(np.vstack([X, np.diag(roots)]))
-    if np.abs(R.diagonal()).min() > _NEARLY_FLAT:
-        return cholesky_solve(R, downhill)
-    _, s, Vt = np.linalg.svd(R)
+    # The normal equations are quickest. Solving them for a sample of rounding
+    # error too shows whether that error matters to this step.
+    noise = _SLOPE_NOISE * np.cos(np.arange(d))
+    with suppress(np.linalg.LinAlgError):
+        slopes = np.column_stack([downhill, noise])
+        step, error = np.linalg.solve(X.T @ X + np.diag(l2), slopes).T
+        step *= np.sign(step @ downhill)  # a curvature of 0 rounds either way
+        is_cut_short = np.any(np.sign(w + step) != np.sign(w))
+        allowed = _EXACT + is_cut_short * _ROUGH * np.abs(step).max()
+        if np.abs(error).max() < allowed:
+            return step
+    _, s, Vt = np.linalg.svd(triangle(np.vstack([X, np.diag(roots)])))
     slopes = Vt @ downhill
     slopes[np.abs(slopes) < _SLOPE_NOISE] = 0
     return Vt.T @ (slopes / s**2)

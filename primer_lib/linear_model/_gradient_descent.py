@@ -13,7 +13,7 @@ import numpy as np
 
 from primer_lib import _validation as valid
 from primer_lib._base import LinearRegressor
-from primer_lib._linalg import CUTOFF, column_scales
+from primer_lib._linalg import CUTOFF, scaled_svd
 from primer_lib._numerics import centre, centre_if
 from primer_lib._sklearn import ConvergenceWarning
 from primer_lib._training import (
@@ -163,8 +163,6 @@ class GradientDescentRegressor(LinearRegressor):
         learning_rate_: The first learning rate, as a number.
         loss_curve_: The mean training loss after each epoch.
         n_iter_: The number of epochs run.
-        n_features_in_: d, the number of features.
-        feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
         scikit-learn has no such estimator. Its nearest, `SGDRegressor`, takes
@@ -330,20 +328,16 @@ def typical_slope(y: Floats, loss: Loss) -> float:
 def spread(y: Floats) -> float:
     """Return a typical distance of y from its median, ignoring outliers."""
     distances = np.abs(y - np.median(y))
-    if not distances.any():
-        return 0.0
-    return float(np.median(distances[distances > 0]))
+    off_median = distances[distances > 0]
+    return float(np.median(off_median)) if off_median.size else 0.0
 
 
 def score_basis(X: Floats) -> Floats:
     """Return orthonormal columns that span every possible Xw + b."""
     root_n = np.sqrt(len(X))
     centred, means = centre(X)
-    scaled = centred / column_scales(centred, root_n * np.abs(means))
-    ones = np.ones(len(X)) / root_n
-    columns = np.column_stack([scaled, ones])
-    U, s, _ = np.linalg.svd(columns, full_matrices=False)
-    return U[:, s > CUTOFF * s[0]]
+    U = scaled_svd(centred, root_n * np.abs(means))[0]
+    return np.column_stack([U, np.ones(len(X)) / root_n])
 
 
 def is_optimal(

@@ -86,8 +86,6 @@ class LinearRegression(LinearRegressor):
         intercept_: The bias b.
         rank_: The number of independent columns of X, counted after
             centring if b is learned.
-        n_features_in_: d, the number of features.
-        feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
         The rank is found on columns scaled to length 1, so a feature is

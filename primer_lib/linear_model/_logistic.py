@@ -12,6 +12,7 @@ from primer_lib._base import LogOddsClassifier
 from primer_lib._linalg import (
     CUTOFF,
     column_scales,
+    scaled_svd,
     solve_triangular,
     triangular_form,
     whitening,
@@ -25,13 +26,14 @@ from primer_lib.activations import one_hot
 from primer_lib.losses import BinaryCrossEntropy, CategoricalCrossEntropy, Loss
 from primer_lib.optimizers import lbfgs_steps
 
-# Whitening d columns costs d³, so wider data is only rescaled.
-_MOST_COLUMNS_TO_WHITEN = 500
+# Whitening d columns costs d² for each row, and then d³. Beyond this many, it
+# waits until some steps on columns that are only rescaled have not sufficed.
+_MANY_COLUMNS, _RESCALED_STEPS = 200, 30
 # A smaller loss, or fall in the loss, is lost in rounding.
 _NEGLIGIBLE_LOSS = 1e-14
 _FIRST_ROUND_STEPS = 15
 # The rows, for each column, that give a first idea of the curvature.
-_SAMPLE = 40
+_SAMPLE = 30
 
 
 @checked(X="n d", y="n", w="d", b="...", lam="(-inf, inf)")
@@ -88,14 +90,13 @@ class LogisticRegression(LogOddsClassifier):
         coef_: The weights, of shape (1, d) for two classes, else (K, d).
         intercept_: The biases, of shape (1,) for two classes, else (K,).
         n_iter_: The steps taken, of shape (1,).
-        n_features_in_: The number of columns d.
-        feature_names_in_: The names of the columns, if X had any.
 
     Differences from scikit-learn:
         The solver is given a rough curvature, which undoes the units and (for
-        up to 500 features) correlations of the columns. It reaches the same
-        minimum without scaled data, and `tol` does not depend on the units.
-        That is a stricter test, so `max_iter` defaults to 1000, not 100.
+        up to 500 features, or 1000 with as many rows) correlations of the
+        columns. It reaches the same minimum without scaled data, and `tol`
+        does not depend on the units. That is a stricter test, so `max_iter`
+        defaults to 1000, not 100.
 
         With `C=np.inf` and separable classes there is no minimum, and `fit`
         says so in a `ConvergenceWarning`. With `C=np.inf` and dependent
@@ -195,26 +196,43 @@ class _Problem:
         return np.hstack([rows, np.ones((len(rows), len(self.start) - self.d))])
 
     def inverse_curvature(
-        self, theta: Floats, stride: int
+        self, theta: Floats, stride: int = 1, *, diagonal: bool = False
     ) -> Callable[[Floats], Floats]:
         """Return g ↦ H⁻¹g, for a rough Hessian H of J from some of the rows."""
         rows = self.design(stride)
-        # A row adds p(1 − p) xxᵀ / n to the Hessian. Half its error is as
-        # large on average, and does not vanish where it is confidently wrong.
+        # A row adds p(1 − p) xxᵀ / n to the Hessian, and its error is p or
+        # 1 − p. A floor keeps it from vanishing where it is confidently wrong.
         errors = np.abs(self.loss.gradient(self.Y[::stride], rows @ theta))
-        errors = errors.reshape(len(rows), -1).max(axis=1, keepdims=True)
-        rows *= np.sqrt(errors / (2 * len(rows)))
+        bends = (errors * np.maximum(1 - errors, 0.1)).reshape(len(rows), -1)
+        rows *= np.sqrt(bends.mean(axis=1, keepdims=True) / len(rows))
         penalty = self.lam * (np.arange(len(theta)) < self.d)
-        if self.d > _MOST_COLUMNS_TO_WHITEN:
-            diagonal = np.einsum("ij,ij->j", rows, rows) + penalty
-            return lambda g: (g.T / np.where(diagonal > 0, diagonal, np.inf)).T
-        T = whitening(np.vstack([rows, np.diag(np.sqrt(penalty))]))
+        if diagonal or self.d > np.clip(len(self.X), 500, 1000):
+            return _diagonal_inverse(rows, penalty, len(theta) > self.d)
+        T = whitening(rows, penalty)
         if stride > 1 and T.shape[1] < len(theta):  # it missed a direction
-            return self.inverse_curvature(theta, stride=1)
+            return self.inverse_curvature(theta)
         return lambda g: T @ (T.T @ g)
 
     def _split(self, theta: Floats) -> tuple[Floats, Floats]:
         return theta[: self.d], theta[self.d :].sum(axis=0)  # 0 if no bias.
+
+
+def _diagonal_inverse(
+    A: Floats, penalty: Floats, has_bias: bool
+) -> Callable[[Floats], Floats]:
+    """Return g ↦ H⁻¹g for H = AᵀA + diag(penalty), ignoring correlations."""
+    squares, means = np.einsum("ij,ij->j", A, A), np.zeros(A.shape[1])
+    if has_bias:  # a column's mean ties its weight to the bias, which is last
+        means[:-1] = A[:, -1] @ A[:, :-1] / squares[-1]
+    centred = np.maximum(squares - squares[-1] * means**2, CUTOFF * squares)
+    bends = np.where(centred + penalty > 0, centred + penalty, np.inf)
+
+    def solve(g: Floats) -> Floats:
+        step = ((g.T - np.multiply.outer(g[-1], means)) / bends).T
+        step[-1] -= means @ step
+        return step
+
+    return solve
 
 
 def _minimise(
@@ -227,21 +245,28 @@ def _minimise(
     That changes as rows become confidently classified, so the search runs in
     rounds, and the shape is renewed before each.
     """
-    theta, steps, round_steps = problem.start, 0, _FIRST_ROUND_STEPS
-    previous_J, round_tol, was_cut_short = np.inf, tol, False
+    theta, steps = problem.start, 0
     # One row in s can overstate the curvature by a factor of s at most, which
     # bounds the error in the test for convergence.
     stride = int(np.clip(len(problem.X) // (_SAMPLE * len(theta)), 1, 16))
+    if problem.d > _MANY_COLUMNS:
+        newton = problem.inverse_curvature(theta, diagonal=True)
+        path = lbfgs_steps(problem.evaluate, theta, newton)
+        for step in islice(path, min(_RESCALED_STEPS, max_iter)):
+            (theta, J, g), steps = step, steps + 1
+            advance(loss=J)
+            # Whatever the correlations, the penalty makes the curvature λ or
+            # more. It spares the bias, for which the diagonal must answer.
+            allowed = 2 * tol**2 * J
+            is_close = bool(np.vdot(g, g) < problem.lam * allowed)
+            if is_close and np.vdot(g, newton(g)) < allowed:
+                return theta, steps, True
+    elif stride > 1:
+        theta = _start_from_sample(problem, stride)
+
     strides = iter([stride, stride])  # and then all the rows
-    if stride > 1:  # a few cheap steps on a sample save many on all the rows
-        sample = copy.copy(problem)
-        sample.X, sample.Y = problem.X[::stride], problem.Y[::stride]
-        newton = sample.inverse_curvature(theta, stride=1)
-        for step in islice(lbfgs_steps(sample.evaluate, theta, newton), 5):
-            theta = step[0]
-        # A sample can mislead, so it must beat the start, where J is log K.
-        if not problem.evaluate(theta)[0] < np.log(max(theta[0].size, 2)):
-            theta = problem.start
+    round_steps, round_tol = _FIRST_ROUND_STEPS, tol
+    previous_J, was_cut_short = np.inf, False
     while True:
         J, g = problem.evaluate(theta)
         if J < _NEGLIGIBLE_LOSS:
@@ -270,15 +295,25 @@ def _minimise(
                 break
 
 
+def _start_from_sample(problem: _Problem, stride: int) -> Floats:
+    """Take a few cheap steps on a sample, which save many on all the rows."""
+    theta, sample = problem.start, copy.copy(problem)
+    sample.X, sample.Y = problem.X[::stride], problem.Y[::stride]
+    newton = sample.inverse_curvature(theta, stride=4)
+    for step in islice(lbfgs_steps(sample.evaluate, theta, newton), 5):
+        theta = step[0]
+    # A sample can mislead, so it must beat the start, where J is log K.
+    is_better = problem.evaluate(theta)[0] < np.log(max(theta[0].size, 2))
+    return theta if is_better else problem.start
+
+
 def _offsets(X: Floats) -> Floats:
     """Return what to subtract from each column: zeros, if there is no need."""
     # A median is not dragged by an outlier, and is exact for a constant.
     few_rows = X[:: 1 + len(X) // 32]
     middle = (len(few_rows) - 1) // 2
     median = np.sort(few_rows, axis=0)[middle]
-    if X.shape[1] > _MOST_COLUMNS_TO_WHITEN:
-        return median
-    # Whitening absorbs a modest offset, which saves copying X.
+    # The curvature absorbs a modest offset, which saves copying X.
     spread = np.sort(np.abs(few_rows - median), axis=0)[middle]
     is_far = np.abs(median) > 10 * spread
     return median if is_far.any() else np.zeros_like(median)
@@ -287,16 +322,16 @@ def _offsets(X: Floats) -> Floats:
 def _signal_directions(X: Floats) -> Floats | None:
     """Return B such that the centred X @ B leaves X's rounding error out.
 
-    A direction in which only that error varies is a column of zeros in B.
-    The result is None if no offset is large enough to have caused one.
+    The result is None if no direction holds only the error of an offset.
     """
     centred, means = centre(X)
-    scales = column_scales(centred, np.sqrt(len(X)) * np.abs(means))
+    offset_norms = np.sqrt(len(X)) * np.abs(means)
+    scales = column_scales(centred, offset_norms)
     has_lost_digits = scales > column_scales(centred, 0)
-    if not (has_lost_digits & centred.any(axis=0)).any():
+    if not centred[:, has_lost_digits].any():
         return None
-    _, s, Vt = np.linalg.svd(centred / scales, full_matrices=False)
-    return None if s[-1] > CUTOFF else Vt.T * (s > CUTOFF) / scales[:, None]
+    _, s, Vt, scales = scaled_svd(centred, offset_norms)
+    return None if len(s) == X.shape[1] else Vt.T / scales[:, None]
 
 
 def is_separable(X: Floats, class_index: Integers, n_classes: int) -> bool:

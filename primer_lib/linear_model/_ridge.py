@@ -8,11 +8,10 @@ import numpy as np
 from primer_lib import _validation as valid
 from primer_lib._base import LinearRegressor
 from primer_lib._linalg import (
-    CUTOFF,
-    column_scales,
     compress,
     row_space,
     safe_cholesky_solve,
+    scaled_svd,
     solve_triangular,
     triangular_form,
 )
@@ -58,12 +57,9 @@ def ridge(
 def ridge_path(
     X: Floats, y: Floats, *, alphas: ArrayLike
 ) -> tuple[Floats, Floats]:
-    """Return the weights of `Ridge` for each alpha.
+    """Return the m alphas, largest first, and `Ridge`'s weights, (d, m).
 
     As in `lasso_path`, no intercept is fitted: centre X and y first.
-
-    Returns:
-        The m alphas, largest first, and the weights, of shape (d, m).
     """
     alphas = largest_first(alphas)
     R, z = triangular_form(X, y)
@@ -89,8 +85,6 @@ class Ridge(LinearRegressor):
     Attributes:
         coef_: The weights w, of shape (d,).
         intercept_: The bias b.
-        n_features_in_: d, the number of features.
-        feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
         There is no `solver`: Cholesky's method is used where it keeps about
@@ -116,14 +110,13 @@ def _solve_with_extra_rows(
 ) -> Floats:
     """Solve ridge as least squares, by QR: the penalty is ‖0 − √alpha w‖²."""
     R, Qt_y = triangular_form(X, y)
-    scales = column_scales(R, np.sqrt(len(X)) * np.abs(means))
-    _, s, Vt = np.linalg.svd(R / scales, full_matrices=False)
-    rank, d = int(np.sum(s > CUTOFF)), X.shape[1]
+    _, _, Vt, scales = scaled_svd(R, np.sqrt(len(X)) * np.abs(means))
+    rank, d = Vt.shape
     if rank == 0:
         return np.zeros(d)
     # The answer has no part in the null space. Looking for it outside only
     # stops a tiny alpha from magnifying the rounding error there.
-    basis = np.eye(d) if rank == d else row_space(R, scales, Vt[:rank])
+    basis = np.eye(d) if rank == d else row_space(R, scales, Vt)
     # With the penalty's rows first, QR is accurate for a huge alpha too.
     rows = np.vstack([np.sqrt(alpha) * basis, R @ basis])
     targets = np.concatenate([np.zeros(d), Qt_y])

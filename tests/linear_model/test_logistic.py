@@ -152,6 +152,26 @@ def test_more_columns_than_rows(d):
     assert_same_weights(ours.coef_, newton(X, y).coef_)
 
 
+@pytest.mark.parametrize("fit_intercept", [True, False])
+@pytest.mark.parametrize("K", [2, 3])
+def test_many_independent_columns_reach_the_minimum(K, fit_intercept):
+    X, y = overlapping(K, n=600, d=210)
+    X += 0.2
+    options = {"C": 0.01, "fit_intercept": fit_intercept}
+    ours = LogisticRegression(**options).fit(X, y)
+    assert_same_weights(ours.coef_, newton(X, y, **options).coef_)
+
+
+@pytest.mark.parametrize("d", [210, 510])
+def test_a_narrow_valley_among_many_columns_is_followed(d):
+    X, y = overlapping(n=2000, d=d)
+    noise = np.random.default_rng(1).normal(size=len(y))
+    X[:, 1] = X[:, 0] + 1e-4 * (y + noise)  # only their difference tells
+    ours = LogisticRegression(C=1e8).fit(X, y)
+    assert_same_weights(ours.coef_, newton(X, y, C=1e8).coef_)
+    assert ours.n_iter_ < 100
+
+
 @pytest.mark.parametrize("size", [1, 1000])
 def test_reaches_the_minimum_when_only_the_sampled_rows_are_separable(size):
     rng = np.random.default_rng(0)
