@@ -4,7 +4,7 @@ In the functions, X has shape (n, d) and includes the column of ones, if any.
 """
 
 import copy
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any, Self
@@ -210,13 +210,9 @@ class GradientDescentRegressor(LinearRegressor):
         else:
             eta = float(self.learning_rate)
 
-        optimizer.reset()
-        rng = random_generator(self.random_state) if self.shuffle else None
-        epoch = partial(descend_one_epoch, X, y, w, batch_size=size, rng=rng)
-        epoch = partial(epoch, loss=loss, optimizer=optimizer)
         with reporting_overflow("learning_rate", self.learning_rate):
             losses, last_eta, is_done = _descend(
-                epoch, X, y, w, loss, eta, schedule, self
+                X, y, w, eta, size, loss, optimizer, schedule, self
             )
         if not is_done:
             self._report_unfinished(losses, last_eta, bound)
@@ -246,26 +242,30 @@ class GradientDescentRegressor(LinearRegressor):
 
 
 def _descend(
-    one_epoch: Callable[[float], None],
     X: Floats,
     y: Floats,
     w: Floats,
-    loss: Loss,
     first_eta: float,
+    batch_size: int,
+    loss: Loss,
+    optimizer: Optimizer,
     schedule: Schedule,
-    limits: GradientDescentRegressor,
+    model: GradientDescentRegressor,
 ) -> tuple[list[float], float, bool]:
     """Run epochs; return the losses, the last rate, and whether w arrived."""
-    Q, slack = score_basis(X), (limits.tol or 0) * spread(y)
-    losses, epochs = [float(loss.value(y, X @ w).mean())], int(limits.max_iter)
-    with progress_bar(epochs, limits.verbose, "epoch") as advance:
+    optimizer.reset()
+    rng = random_generator(model.random_state) if model.shuffle else None
+    Q, slack = score_basis(X), (model.tol or 0) * spread(y)
+    losses, epochs = [float(loss.value(y, X @ w).mean())], int(model.max_iter)
+    with progress_bar(epochs, model.verbose, "epoch") as advance:
         for epoch in range(1, epochs + 1):
-            one_epoch(eta := first_eta * schedule.factor(epoch - 1, losses[-1]))
+            eta = first_eta * schedule.factor(epoch - 1, losses[-1])
+            descend_one_epoch(X, y, w, eta, batch_size, rng, loss, optimizer)
             score = X @ w
             losses.append(finite_loss(loss.value(y, score).mean()))
             advance(loss=losses[-1], rate=eta)
             is_due = epoch % _EPOCHS_BETWEEN_TESTS == 0 or epoch == epochs
-            if is_due and limits.tol and is_optimal(Q, y, score, loss, slack):
+            if is_due and model.tol and is_optimal(Q, y, score, loss, slack):
                 return losses, eta, True
     return losses, eta, False
 
