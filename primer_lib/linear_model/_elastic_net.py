@@ -306,7 +306,7 @@ def _sweep(problem: _Problem, w: Floats, violations: Floats) -> Floats:
     # one by one. An elastic net that has passed n may double its excess.
     room = max(abs(len(problem.y) - np.count_nonzero(w)), _SHORTEST_SWEEP)
     count = min(room, np.count_nonzero(violations > 0))
-    chosen = np.sort(np.argsort(-violations, kind="stable")[:count])
+    chosen = np.argsort(-violations, kind="stable")[:count]  # worst first
 
     X, y, l1, l2 = problem.keeping(chosen)
     swept = w.copy()
