@@ -1,6 +1,5 @@
 """Kernel ridge regression: ridge in a feature space, by one linear system."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
@@ -18,7 +17,7 @@ from primer_lib._validation import checked, parameter, warn
 from primer_lib.kernels import (
     Kernel,
     choose_kernel,
-    evaluate,
+    gram_matrix,
     kernel_sums,
     require_symmetric,
 )
@@ -67,15 +66,8 @@ class KernelRidge(Regressor):
     Args:
         alpha: The strength of the penalty, as in `Ridge`. At 0 the fit passes
             through every row, if the kernel matrix has an inverse.
-        kernel: "linear", "poly", "rbf" or "sigmoid", as in
-            `primer_lib.kernels`; or a symmetric function that takes tables
-            of shapes (m, d) and (n, d), and returns shape (m, n).
-        gamma: The γ of the polynomial, RBF and sigmoid kernels. "scale"
-            means 1 / Σⱼ Var(xⱼ), with the rows measured from their mean, so
-            that no column's origin matters. None means 1/d.
-        degree: The power in the polynomial kernel.
-        coef0: The constant in the polynomial and sigmoid kernels. It may be
-            negative for the sigmoid only.
+        kernel: This, `degree` and `coef0` mean what they do in `SVC`.
+        gamma: As in `SVC`, and None means 1/d.
         fit_intercept: Whether to learn b, which is not penalised. If not, b
             is 0, and the penalty pulls the predictions towards 0.
 
@@ -83,8 +75,6 @@ class KernelRidge(Regressor):
         dual_coef_: The coefficients c, of shape (n,).
         intercept_: The offset b.
         X_fit_: The training rows, of shape (n, d).
-        n_features_in_: d, the number of features.
-        feature_names_in_: The column names of X, if it had any.
 
     Differences from scikit-learn:
         The intercept is fitted unless `fit_intercept=False`; scikit-learn has
@@ -122,9 +112,7 @@ class KernelRidge(Regressor):
         is_plane = self.kernel == "linear" and self.fit_intercept
         origin = X.mean(axis=0) if is_plane else 0.0
         moved = X - origin
-        K = np.empty((n, n))
-        for rows in row_chunks(n, n):
-            K[rows] = evaluate(kernel, moved[rows], moved)
+        K = gram_matrix(kernel, moved)
         if callable(self.kernel):
             require_symmetric(K)
         c, b = kernel_ridge_solution(
@@ -147,7 +135,14 @@ def _solve_shifted(K: Floats, alpha: float, right: Floats) -> Floats:
     """Return (K + alpha I)⁻¹ right, unless rounding would decide the answer."""
     n = len(K)
     size = alpha + max(np.abs(K[r]).sum(axis=1).max() for r in row_chunks(n, n))
-    solve, is_definite = _solver(K, alpha)
+    A, diagonal = K.copy(), np.diag_indices(n)
+    A[diagonal] += alpha
+    try:
+        solve, is_definite = partial(cholesky_solve, cholesky_in_place(A)), True
+    except np.linalg.LinAlgError:  # it needs positive eigenvalues
+        A[:] = K
+        A[diagonal] += alpha
+        solve, is_definite = partial(np.linalg.solve, A), False
     condition = np.inf
     with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
         condition = size * inverse_size(solve, n)
@@ -165,14 +160,3 @@ def _solve_shifted(K: Floats, alpha: float, right: Floats) -> Floats:
         )
     with np.errstate(over="ignore", invalid="ignore"):
         return valid.unless_overflowed(solve(right), "coefficients")
-
-
-def _solver(K: Floats, alpha: float) -> tuple[Callable[[Floats], Floats], bool]:
-    """Return v ↦ (K + alpha I)⁻¹v, and whether Cholesky's method took it."""
-    A, diagonal = K.copy(), np.diag_indices_from(K)
-    A[diagonal] += alpha
-    with suppress(np.linalg.LinAlgError):  # it needs positive eigenvalues
-        return partial(cholesky_solve, cholesky_in_place(A)), True
-    A[:] = K
-    A[diagonal] += alpha
-    return partial(np.linalg.solve, A), False

@@ -4,7 +4,7 @@ Each takes tables X, of shape (m, d), and Z, of shape (n, d), and returns the
 (m, n) table of k(x, z). Z defaults to X, and `gamma` to 1/d.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -22,6 +22,7 @@ Kernel = Callable[[Floats, Floats], Floats]
 LARGEST_SAFE_TERM = 1e4
 # Far above the rounding error of a kernel, even one in single precision.
 MOST_ASYMMETRY = 1e-5
+TILE_WIDTH, TILE_ENTRIES = 500, 125_000
 
 
 @checked(X="m d", Z="n d")
@@ -46,7 +47,7 @@ def polynomial_kernel(
     that many if coef0 is 0. X has shape (m, d) and Z has shape (n, d).
     """
     Z, gamma = _with_defaults(X, Z, gamma)
-    return (gamma * X @ Z.T + coef0) ** degree
+    return _power(gamma * X @ Z.T + coef0, degree)
 
 
 @checked(X="m d", Z="n d", gamma="[0, inf)")
@@ -59,7 +60,8 @@ def rbf_kernel(
     shape (m, d) and Z has shape (n, d).
     """
     Z, gamma = _with_defaults(X, Z, gamma)
-    return np.exp(-scaled_squared_distances(X, Z, gamma))
+    exponent = -scaled_squared_distances(X, Z, gamma)
+    return np.exp(exponent, out=exponent)  # in place, as the table is large
 
 
 @checked(X="m d", Z="n d", gamma="[0, inf)", coef0="(-inf, inf)")
@@ -84,45 +86,35 @@ def _with_defaults(
     return X if Z is None else Z, 1 / X.shape[1] if gamma is None else gamma
 
 
-class Landmarks:
-    """Rows Z, with the part of their distances that no other row affects.
+def _power(base: Floats, degree: int) -> Floats:
+    """Return base ** degree by squaring, which is many times quicker."""
+    if degree <= 2:
+        return base**degree
+    square = _power(base, degree // 2) ** 2
+    return square * base if degree % 2 else square
+
+
+def scaled_squared_distances(X: Floats, Z: Floats, gamma: float) -> Floats:
+    """Return gamma ‖x − z‖² for every pair of rows: shape (m, n).
 
     With u and v for x and z times √gamma, the table is one matrix product::
 
-        ‖u − v‖² = (u, 1, ‖u‖²)·(−2v, ‖v‖², 1)
+        ‖u − v‖² = (u, ‖u‖², 1)·(−2v, 1, ‖v‖²)
     """
-
-    def __init__(self, Z: Floats, gamma: float) -> None:
-        # Distances do not depend on the origin, but rounding error does.
-        self.Z, self.origin, self.root = Z, Z.mean(axis=0), np.sqrt(gamma)
-        self.own_terms = self.terms(Z)
-        V, ones, v_squared = np.vsplit(self.own_terms.T, [-2, -1])
-        self.columns = np.vstack([-2 * V, v_squared, ones]).copy()
-        self.is_safe = v_squared.max() <= LARGEST_SAFE_TERM
-
-    def terms(self, X: Floats) -> Floats:
-        """Return (u, 1, ‖u‖²) for each row of X."""
-        U = self.root * (X - self.origin)
-        return np.column_stack([U, np.ones(len(X)), np.vecdot(U, U)])
-
-
-def scaled_squared_distances(
-    X: Floats | slice, Z: Floats | Landmarks, gamma: float
-) -> Floats:
-    """Return gamma ‖x − z‖² for every pair of rows: shape (m, n).
-
-    A slice in place of X picks some of the rows of Z.
-    """
-    marks = Z if isinstance(Z, Landmarks) else Landmarks(Z, gamma)
-    if marks.is_safe:
-        terms = marks.own_terms[X] if isinstance(X, slice) else marks.terms(X)
-        table = terms @ marks.columns
-        return np.abs(table, out=table)  # rounding may take a zero below 0
-    X = marks.Z[X] if isinstance(X, slice) else X
-    table = np.zeros((len(X), len(marks.Z)))
-    for x, z in zip(X.T, marks.Z.T, strict=True):
-        table += (marks.root * (x[:, None] - z)) ** 2
-    return table
+    # Distances do not depend on the origin, but rounding error does.
+    origin, root = Z.mean(axis=0), np.sqrt(gamma)
+    U, V = root * (X - origin), root * (Z - origin)
+    u_squared, v_squared = np.vecdot(U, U), np.vecdot(V, V)
+    left = np.column_stack([U, u_squared, np.ones(len(U))])
+    right = np.column_stack([-2 * V, np.ones(len(V)), v_squared])
+    with np.errstate(over="ignore", invalid="ignore"):
+        table = left @ right.T
+    if v_squared.max() > LARGEST_SAFE_TERM:
+        # Rows that are close, but far from the origin, are subtracted instead.
+        i, j = np.nonzero(~(table > v_squared / LARGEST_SAFE_TERM))
+        gaps = (root * (x[i] - z[j]) for x, z in zip(X.T, Z.T, strict=True))
+        table[i, j] = sum(gap**2 for gap in gaps)
+    return np.abs(table, out=table)  # rounding may take a zero below 0
 
 
 def choose_kernel(
@@ -204,14 +196,22 @@ def evaluate(kernel: Kernel, X: Floats, Z: Floats) -> Floats:
     return K
 
 
-def row_maker(kernel: Kernel, X: Floats) -> Callable[[int], Floats]:
-    """Return the function from i to row i of kernel(X, X), of shape (n,)."""
-    # Most of the work for one row of the RBF kernel is the same for all.
-    if isinstance(kernel, partial) and kernel.func is rbf_kernel:
-        _, gamma = _with_defaults(X, X, kernel.keywords.get("gamma"))
-        marks = Landmarks(X, gamma)
-        return lambda i: kernel(slice(i, i + 1), marks, gamma=gamma)[0]
-    return lambda i: evaluate(kernel, X[i : i + 1], X)[0]
+def _tiles(X: Floats, Z: Floats) -> Iterator[tuple[slice, slice]]:
+    """Cut the table for X and Z into parts that stay in a processor's cache."""
+    for left in range(0, len(Z), TILE_WIDTH):
+        width = min(len(Z) - left, TILE_WIDTH)
+        # Long rows are costly to prepare, so more of them share the work.
+        height = max(TILE_ENTRIES // width, X.shape[1])
+        for top in range(0, len(X), height):
+            yield slice(top, top + height), slice(left, left + width)
+
+
+def gram_matrix(kernel: Kernel, X: Floats) -> Floats:
+    """Return kernel(X, X), with little memory besides its own."""
+    K = np.empty((len(X), len(X)))
+    for rows, columns in _tiles(X, X):
+        K[rows, columns] = evaluate(kernel, X[rows], X[columns])
+    return K
 
 
 def kernel_sums(kernel: Kernel, X: Floats, Z: Floats, c: Floats) -> Floats:
@@ -220,10 +220,9 @@ def kernel_sums(kernel: Kernel, X: Floats, Z: Floats, c: Floats) -> Floats:
     c has shape (n,), or (n, p) for p sums at once.
     """
     sums = np.zeros((len(X), *c.shape[1:]))
-    if len(Z):
-        for chunk in row_chunks(len(X), len(Z)):
-            with np.errstate(over="ignore", invalid="ignore"):
-                sums[chunk] = evaluate(kernel, X[chunk], Z) @ c
+    with np.errstate(over="ignore", invalid="ignore"):
+        for rows, columns in _tiles(X, Z):
+            sums[rows] += evaluate(kernel, X[rows], Z[columns]) @ c[columns]
     return valid.unless_overflowed(sums, "sum of the kernel's values")
 
 

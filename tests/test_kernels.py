@@ -16,7 +16,9 @@ from primer_lib.kernels import polynomial_kernel, rbf_kernel, sigmoid_kernel
     [
         *((name, {}) for name in kernels.__all__),
         ("polynomial_kernel", {"degree": 2, "gamma": 3, "coef0": 0}),
+        *(("polynomial_kernel", {"degree": k}) for k in (1, 4, 5, 7)),
         ("rbf_kernel", {"gamma": 3}),
+        ("rbf_kernel", {"gamma": 1e5}),
         ("sigmoid_kernel", {"gamma": 3, "coef0": -1}),
     ],
 )

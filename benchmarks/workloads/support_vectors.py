@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 import sklearn.svm
-from sklearn.datasets import load_iris
+from sklearn.datasets import load_digits, load_iris
 
 from benchmarks.harness import Task, Workload, peer
 from benchmarks.tasks import (
@@ -53,6 +53,15 @@ def thirty_classes(n: int) -> Task:
     return fitting(SVC(), theirs, data)
 
 
+def digits(kernel: str, n: int) -> Task:
+    """Fit the 45 pairs of digits, on up to 1,400 unscaled images."""
+    X, y = load_digits(return_X_y=True)
+    n = min(n, 1_400)
+    data = Split(X[:n], y[:n], X[1_400:], y[1_400:])
+    theirs = sklearn.svm.SVC(kernel=kernel, gamma=scale(data), break_ties=True)
+    return fitting(SVC(kernel=kernel), theirs, data)
+
+
 def rbf_predict(n: int) -> Task:
     """Classify n queries, with machines already fitted to 2,000 rows."""
     data = classification(2_000, n_test=n)
@@ -98,6 +107,10 @@ WORKLOADS = [
     ),
     Workload("SVC, predict", rbf_predict, 5_000, 0.25, is_usual=True),
     kernel_fit("SVC, 30 classes", thirty_classes, rows=600),
+    Workload("SVC, digits", partial(digits, "rbf"), 1_400, multiples=(1,)),
+    Workload(
+        "SVC, linear digits", partial(digits, "linear"), 1_400, multiples=(1,)
+    ),
     # scikit-learn stops short of the optimum, so a few flowers change sides.
     Workload(
         "SVC, cubic iris",

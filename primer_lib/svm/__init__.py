@@ -13,8 +13,9 @@ from primer_lib.svm._dual import (
     regression_problem,
     smo_steps,
 )
-from primer_lib.svm._estimators import SVC, SVR, pairwise_votes
+from primer_lib.svm._estimators import SVC, SVR
 from primer_lib.svm._interior_point import interior_point_steps
+from primer_lib.svm._pairs import pairwise_votes
 from primer_lib.svm._solve import DualSolution, solve
 
 __all__ = [

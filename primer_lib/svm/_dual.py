@@ -206,7 +206,9 @@ def ascent_steps(problem: DualProblem) -> Iterator[Floats]:
         yield alpha
 
 
-def smo_steps(problem: DualProblem, tol: float = 1e-3) -> Iterator[Floats]:
+def smo_steps(
+    problem: DualProblem, tol: float = 1e-3, start: Floats | None = None
+) -> Iterator[Floats]:
     """Yield α after each exact step in a pair of multipliers.
 
     In terms of c = αy, the constraints are Σc = 0 and low ≤ c ≤ high, so a
@@ -217,14 +219,15 @@ def smo_steps(problem: DualProblem, tol: float = 1e-3) -> Iterator[Floats]:
     where lead = ∂D/∂cᵢ − ∂D/∂cⱼ and curvature = Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ. The best
     t is lead / curvature, unless a bound comes first.
 
-    It starts from α = 0, of shape (n,), and ends when no pair that can move
-    has a lead above `tol`: the KKT conditions then hold to within `tol`.
+    It starts from α = 0, or from a `start` of shape (n,) that meets the
+    constraints. It ends when no pair that can move has a lead above `tol`:
+    the KKT conditions then hold to within `tol`.
     """
     K, y, C, p = problem
     diagonal = K.diagonal()
-    c = np.zeros(len(y))
+    c = np.zeros(len(y)) if start is None else start * y
     low, high = np.minimum(C * y, 0), np.maximum(C * y, 0)
-    slope = y * p  # ∂D/∂c, which is also the b that each row wants
+    slope = y * p - K @ c  # ∂D/∂c, which is also the b that each row wants
     # Adding −inf or inf bars a row that is at its bound from being chosen.
     cannot_rise = np.where(c < high, 0, -np.inf)
     cannot_fall = np.where(c > low, 0, np.inf)
@@ -236,14 +239,15 @@ def smo_steps(problem: DualProblem, tol: float = 1e-3) -> Iterator[Floats]:
         if lead[lead.argmax()] <= tol:  # as max() would say, but sooner
             return
         # Row j offers the largest gain, which is lead² / (2 curvature).
-        curvature = np.maximum(diagonal[i] + diagonal - 2 * K[i], flattest)
+        K_i = K[i]
+        curvature = np.maximum(diagonal[i] + diagonal - 2 * K_i, flattest)
         j = (lead**2 / curvature).argmax()
         room_i, room_j = high[i] - c[i], c[j] - low[j]
         t = min(lead[j] / curvature[j], room_i, room_j)
         # Land on a bound exactly: rounding would leave the row looking free.
         c[i] = high[i] if t == room_i else c[i] + t
         c[j] = low[j] if t == room_j else c[j] - t
-        slope -= t * (K[i] - K[j])
+        slope -= t * (K_i - K[j])
         for k in (i, j):
             cannot_rise[k] = 0 if c[k] < high[k] else -np.inf
             cannot_fall[k] = 0 if c[k] > low[k] else np.inf
@@ -257,10 +261,18 @@ def constant_suffices(problem: DualProblem) -> bool:
     return bool(floor - ceiling <= 1e-13 * np.abs(p).max())
 
 
-def largest_lead(problem: DualProblem, alpha: Floats) -> float:
-    """Return the worst breach of the KKT conditions, as SMO measures it."""
+def movable_slopes(
+    problem: DualProblem, alpha: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Return ∂D/∂c; it or −inf if c cannot rise; and it or inf if not fall."""
     K, y, C, p = problem
     slope = y * p - K @ (alpha * y)
-    can_rise = np.where(y > 0, alpha < C, alpha > 0)
-    can_fall = np.where(y > 0, alpha > 0, alpha < C)
-    return float(slope[can_rise].max() - slope[can_fall].min())
+    rising = np.where(alpha == np.where(y > 0, C, 0), -np.inf, slope)
+    falling = np.where(alpha == np.where(y > 0, 0, C), np.inf, slope)
+    return slope, rising, falling
+
+
+def largest_lead(problem: DualProblem, alpha: Floats) -> float:
+    """Return the worst breach of the KKT conditions, as SMO measures it."""
+    _, rising, falling = movable_slopes(problem, alpha)
+    return float(rising.max() - falling.min())

@@ -1,17 +1,17 @@
 """The support vector classifier and regressor."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Self
 
 import numpy as np
 
-from primer_lib import _validation as valid
 from primer_lib._base import Classifier, Estimator, Regressor
 from primer_lib._numerics import linear_scores
 from primer_lib._training import progress
 from primer_lib._typing import ArrayLike, Floats, Integers, Labels
-from primer_lib._validation import checked, parameter
+from primer_lib._validation import parameter
 from primer_lib.kernels import (
     Kernel,
     choose_kernel,
@@ -19,62 +19,41 @@ from primer_lib.kernels import (
     require_symmetric,
 )
 from primer_lib.svm._dual import (
+    DualProblem,
     classification_problem,
     point_roles,
     regression_problem,
 )
-from primer_lib.svm._matrices import KernelMatrix, kernel_matrix, sample_block
-from primer_lib.svm._solve import Outcome, solve_fully
+from primer_lib.svm._matrices import (
+    KernelMatrix,
+    LazyMatrix,
+    block,
+    plane_rows,
+    sample_rows,
+)
+from primer_lib.svm._pairs import Pair, pairwise_votes, solve_stack, stacks
+from primer_lib.svm._solve import (
+    LARGEST_DENSE,
+    LARGEST_STORED,
+    SOLVERS,
+    Outcome,
+    solve_fully,
+    warn_if_indefinite,
+)
 
 
-def _require_pairs(scores: Floats, n_classes: int) -> None:
-    pairs = n_classes * (n_classes - 1) // 2
-    if scores.shape[1:] != (pairs,):
-        raise ValueError(
-            f"For {n_classes} classes, scores must have shape (m, {pairs}): "
-            f"a column for each pair. Got {scores.shape}."
-        )
-
-
-@checked(_require_pairs, scores=valid.finite, n_classes="2, 3, ...")
-def pairwise_votes(scores: Floats, n_classes: int) -> Floats:
-    """Turn the scores of all pairs of classes into votes for each class.
-
-    Args:
-        scores: f(x) for m rows, with a column for each pair (0, 1), (0, 2),
-            ..., (1, 2), ... A positive score favours the pair's second class.
-        n_classes: The number of classes.
-
-    Returns:
-        The contests that each class won, of shape (m, n_classes), plus a
-        fraction that breaks ties by total score.
-    """
-    votes = np.zeros((len(scores), n_classes))
-    total = np.zeros_like(votes)
-    pairs = combinations(range(n_classes), 2)
-    for (first, second), score in zip(pairs, scores.T, strict=True):
-        votes[:, first] += score <= 0
-        votes[:, second] += score > 0
-        total[:, first] -= score
-        total[:, second] += score
-    # The fraction lies within ±1/3, so it cannot overturn a whole vote.
-    return votes + total / (3 * (np.abs(total) + 1))
-
-
+@dataclass(eq=False, repr=False, kw_only=True)
 class _KernelMachine(Estimator):
-    """Scores that are weighted sums of a kernel at the support vectors.
+    """Scores that are weighted sums of a kernel at the support vectors."""
 
-    `choose_kernel` and `solve_fully` check the settings that they are given.
-    """
-
-    kernel: str | Kernel
-    degree: int
-    gamma: str | float
-    coef0: float | None
-    tol: float
-    max_iter: int
-    solver: str
-    verbose: int
+    kernel: str | Kernel = "rbf"  # `choose_kernel` checks these four
+    degree: int = 3
+    gamma: str | float = "scale"
+    coef0: float | None = None
+    tol: float = parameter(1e-3, "(0, inf)")
+    max_iter: int = parameter(-1, "-1, 0, ...")
+    solver: str = parameter("auto", SOLVERS)
+    verbose: int = False
 
     def _choose_kernel(self, X: Floats) -> None:
         """Fix the kernel, and the origin that its rows are measured from."""
@@ -90,28 +69,47 @@ class _KernelMachine(Estimator):
         self._is_linear = self.kernel == "linear"
         self._origin = X.mean(axis=0) if self._is_linear else 0.0
 
-    def _matrix(self, X: Floats) -> KernelMatrix:
-        K = kernel_matrix(self._kernel, X - self._origin)
+    def _matrix(self, X: Floats, most: int = LARGEST_STORED) -> KernelMatrix:
+        """Return K: an array, for at most so many rows and a curved kernel."""
+        K: KernelMatrix = LazyMatrix(self._kernel, X - self._origin)
+        # A user's function may be slow, so it is asked for each entry once.
+        most = LARGEST_DENSE if callable(self.kernel) else most
+        if len(X) <= most and plane_rows(K) is None:
+            K = np.asarray(K)
         if callable(self.kernel):
             is_whole = isinstance(K, np.ndarray)
-            require_symmetric(K if is_whole else sample_block(K))
+            require_symmetric(K if is_whole else block(K, sample_rows(K)))
         return K
 
+    def _solve(self, problem: DualProblem, verbose: int) -> Outcome:
+        return solve_fully(
+            problem, self.solver, self.tol, self.max_iter, verbose
+        )
+
     def _keep(
-        self, X: Floats, weights: Floats, outcomes: list[Outcome]
+        self,
+        X: Floats,
+        weights: Floats,
+        outcomes: list[Outcome],
+        level: float = 0.0,
+        unit: float = 1.0,
     ) -> None:
-        """Store the fit, from `weights` with one row for each machine."""
-        solutions = [outcome.solution for outcome in outcomes]
+        """Store each machine's weights, and its outcome in these units of y."""
+        if self.kernel not in ("linear", "poly", "rbf"):
+            warn_if_indefinite(LazyMatrix(self._kernel, X))
+        solutions, _, found = zip(*outcomes, strict=True)
         # Each machine's w, where its solver found that more exactly than α can.
-        self._found_weights = [outcome.w for outcome in outcomes]
+        self._found_weights = [None if w is None else unit * w for w in found]
         self.support_ = np.flatnonzero(weights.any(axis=0))
         self.support_vectors_ = X[self.support_]
-        self.dual_coef_ = weights[:, self.support_]
-        self.intercept_ = np.array([s.b for s in solutions])
+        self.dual_coef_ = weights.take(self.support_, axis=1)
+        self.intercept_ = level + unit * np.array([s.b for s in solutions])
         if self._is_linear:
             self.intercept_ -= self.coef_ @ self._origin
-        self.dual_objective_ = np.array([s.objective for s in solutions])
-        self.duality_gap_ = np.array([s.gap for s in solutions])
+        self.dual_objective_ = unit**2 * np.array(
+            [s.objective for s in solutions]
+        )
+        self.duality_gap_ = unit**2 * np.array([s.gap for s in solutions])
         self.n_iter_ = np.array([s.n_iter for s in solutions])
 
     @property
@@ -158,7 +156,9 @@ class SVC(Classifier, _KernelMachine):
         coef0: The constant in the polynomial and sigmoid kernels. None means
             0, except that the polynomial with gamma="scale" takes 1, and so
             has every power up to `degree`.
-        tol: How nearly the optimum must be reached: see `solve`.
+        tol: How nearly the optimum must be reached: see `solve`. With five or
+            more classes, "auto" first tries SMO on many small pairs at once,
+            and solves those to within `tol`, not exactly.
         max_iter: The most steps, or −1 for a limit that suits the solver.
         solver: "auto", "smo", "interior-point" or "ascent": see `solve`.
         verbose: Whether to show a progress bar.
@@ -190,49 +190,62 @@ class SVC(Classifier, _KernelMachine):
     """
 
     C: float = parameter(1.0, "(0, inf)")
-    kernel: str | Kernel = "rbf"
-    degree: int = 3
-    gamma: str | float = "scale"
-    coef0: float | None = None
-    tol: float = 1e-3
-    max_iter: int = -1
-    solver: str = "auto"
-    verbose: int = False
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from X, of shape (n, d), and labels y, of shape (n,)."""
         X, classes = self._training_data(X, y)
         self._require_two_classes()
         self._choose_kernel(X)
-        pairs = list(combinations(range(len(self.classes_)), 2))
-        weights = np.zeros((len(pairs), len(X)))
-        outcomes = []
-        # The bar counts the machines, or the steps of an only machine.
-        has_one = len(pairs) == 1
-        bar = progress(pairs, self.verbose and not has_one, "machine")
-        settings = (
-            self.solver,
-            self.tol,
-            self.max_iter,
-            self.verbose and has_one,
-        )
-        for machine, pair in enumerate(bar):
-            rows = np.isin(classes, pair)
-            signs = np.where(classes[rows] == pair[1], 1.0, -1.0)
-            K = self._matrix(X[rows])
-            problem = classification_problem(K, signs, float(self.C))
-            outcomes.append(solve_fully(problem, *settings))
-            weights[machine, rows] = outcomes[-1].solution.alpha * signs
-        self._keep(X, weights, outcomes)
+        if len(self.classes_) == 2:
+            self._fit_one(X, 2.0 * classes - 1)
+        else:
+            self._fit_pairs(X, classes)
         self.n_support_ = np.bincount(
             classes[self.support_], minlength=len(self.classes_)
         )
-        if has_one:
-            solution, _, w = outcomes[0]
-            scores = K @ weights[0] if w is None else (X - self._origin) @ w
-            margins = signs * (scores + solution.b)
-            self.roles_ = point_roles(solution.alpha, margins, self.C)
         return self
+
+    def _fit_one(self, X: Floats, signs: Floats) -> None:
+        K = self._matrix(X)
+        problem = classification_problem(K, signs, float(self.C))
+        outcome = self._solve(problem, self.verbose)
+        alpha, b, w = outcome.solution.alpha, outcome.solution.b, outcome.w
+        self._keep(X, (alpha * signs)[None], [outcome])
+        scores = K @ (alpha * signs) if w is None else (X - self._origin) @ w
+        self.roles_ = point_roles(alpha, signs * (scores + b), self.C)
+
+    def _fit_pairs(self, X: Floats, classes: Integers) -> None:
+        members = [np.flatnonzero(classes == k) for k in np.unique(classes)]
+        pairs = list(combinations(range(len(members)), 2))
+        solved = self._solve_pairs(X, classes, members)
+        outcomes = dict(progress(solved, self.verbose, "machine", len(pairs)))
+        weights = np.zeros((len(pairs), len(X)))
+        for c, (first, second) in zip(weights, pairs, strict=True):
+            alpha = outcomes[first, second].solution.alpha
+            c[members[first]] = -alpha[: len(members[first])]
+            c[members[second]] = alpha[len(members[first]) :]
+        self._keep(X, weights, [outcomes[pair] for pair in pairs])
+
+    def _solve_pairs(
+        self, X: Floats, classes: Integers, members: list[Integers]
+    ) -> Iterator[tuple[Pair, Outcome]]:
+        """Yield each pair's outcome, with its α in order of class."""
+        C, sizes = float(self.C), [len(rows) for rows in members]
+        unsolved = set(combinations(range(len(members)), 2))
+        for stack in stacks(sizes) if self.solver in ("auto", "smo") else []:
+            rows = np.concatenate([members[k] for k in np.unique(stack)])
+            K = np.asarray(self._matrix(X[rows]))
+            settings = C, self.tol, self.max_iter, self._is_linear
+            for pair, solution in solve_stack(
+                K, classes[rows], stack, *settings
+            ):
+                unsolved.remove(pair)
+                yield pair, Outcome(solution, True, None)
+        for first, second in sorted(unsolved):
+            rows = np.concatenate([members[first], members[second]])
+            signs = np.where(classes[rows] == second, 1.0, -1.0)
+            problem = classification_problem(self._matrix(X[rows]), signs, C)
+            yield (first, second), self._solve(problem, verbose=0)
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """Return f(x), shape (m,); or for K > 2 classes the votes, (m, K)."""
@@ -252,7 +265,8 @@ class SVR(Regressor, _KernelMachine):
     """Predict f(x) = Σ (αᵢ − αᵢ*) k(xᵢ, x) + b, ignoring errors up to ε.
 
     f minimises ½‖w‖² + C Σᵢ max(0, abs(yᵢ − f(xᵢ)) − ε). The multipliers
-    solve its dual, which `regression_problem` builds.
+    solve its dual, which `regression_problem` builds. The other parameters
+    are those of `SVC`, and so are the other attributes, for one machine.
 
     Args:
         C: The price of a unit of error beyond the tube, in the units of y.
@@ -260,59 +274,26 @@ class SVR(Regressor, _KernelMachine):
             wild values have been clipped.
         epsilon: The tube's half-width ε, in the units of y. "scale" means a
             tenth of the spread of y.
-        kernel: "linear", "poly", "rbf" or "sigmoid", as in
-            `primer_lib.kernels`; or a symmetric function that takes tables
-            of shapes (m, d) and (n, d), and returns shape (m, n).
-        degree: The power in the polynomial kernel.
-        gamma: The γ of the polynomial, RBF and sigmoid kernels. "scale"
-            means 1 / Σⱼ Var(xⱼ), with the rows measured from their mean, so
-            that no column's origin matters. "auto" means 1/d.
-        coef0: The constant in the polynomial and sigmoid kernels. None means
-            0, except that the polynomial with gamma="scale" takes 1, and so
-            has every power up to `degree`.
         tol: How nearly the optimum must be reached, when y is measured in
             units of its spread: see `solve`.
-        max_iter: The most steps, or −1 for a limit that suits the solver.
-        solver: "auto", "smo", "interior-point" or "ascent": see `solve`.
-        verbose: Whether to show a progress bar.
 
     Attributes:
         C_: The C that was used, as a number.
         epsilon_: The ε that was used, as a number.
-        support_: The indices of the s rows that have α ≠ α*.
-        support_vectors_: Those rows, of shape (s, d).
-        n_support_: s, of shape (1,).
+        n_support_: The number s of rows that have α ≠ α*, of shape (1,).
         dual_coef_: Their α − α*, of shape (1, s).
-        intercept_: b, of shape (1,).
-        dual_objective_: The dual objective reached, of shape (1,).
-        duality_gap_: A bound on how far that is from the optimum, if the
-            kernel is positive semidefinite: shape (1,).
-        n_iter_: The steps that the solver took, of shape (1,).
         roles_: Where each row lies relative to the tube: "inside" (no
             weight), "on edge", or "outside" (a weight of ±C).
 
     Differences from scikit-learn:
         By default `C` and `epsilon` follow the spread of y, where
         scikit-learn's are 1 and 0.1 in any units, and `tol` always does.
-        `gamma="scale"` is scikit-learn's on centred columns, and with it the
-        polynomial's `coef0` is 1 unless given. `solver`, `C_`, `epsilon_`,
-        `dual_objective_`, `duality_gap_` and `roles_` are ours. `max_iter=-1`
-        is a generous limit, not the absence of one. `n_iter_` is an array.
-        `coef0` may be negative only for the sigmoid kernel, and an indefinite
-        kernel brings a warning. There are no weights for rows, or
-        precomputed kernels.
+        `C_` and `epsilon_` are ours, and `n_iter_` is an array. The rest
+        differs as `SVC` does with two classes.
     """
 
     C: float | str = parameter("scale", "(0, inf)")
     epsilon: float | str = parameter("scale", "[0, inf)")
-    kernel: str | Kernel = "rbf"
-    degree: int = 3
-    gamma: str | float = "scale"
-    coef0: float | None = None
-    tol: float = 1e-3
-    max_iter: int = -1
-    solver: str = "auto"
-    verbose: int = False
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from X, of shape (n, d), and y, of shape (n,)."""
@@ -323,23 +304,20 @@ class SVR(Regressor, _KernelMachine):
         C = spread if self.C == "scale" else float(self.C)
         is_scaled = self.epsilon == "scale"
         epsilon = spread / 10 if is_scaled else float(self.epsilon)
+        # Most rows will be support vectors, and so most of K will be needed.
+        K = self._matrix(X, most=2_500)
         # A shift of y moves only b, and a change of its unit multiplies C, ε,
         # α and b alike. So the solver can always work on a standard target.
         problem = regression_problem(
-            self._matrix(X), (y - level) / spread, C / spread, epsilon / spread
+            K, (y - level) / spread, C / spread, epsilon / spread
         )
-        settings = self.solver, self.tol, self.max_iter, self.verbose
-        found, converged, w = solve_fully(problem, *settings)
-        solution = found._replace(
-            alpha=found.alpha / problem.C * C,  # so that a bound stays exact
-            b=found.b * spread + level,
-            objective=found.objective * spread**2,
-            gap=found.gap * spread**2,
+        outcome = self._solve(problem, self.verbose)
+        # In this order, a multiplier at its bound stays there exactly.
+        alpha, alpha_star = (
+            outcome.solution.alpha.reshape(2, -1) / problem.C * C
         )
-        alpha, alpha_star = solution.alpha.reshape(2, -1)
         weights = alpha - alpha_star
-        w = None if w is None else w * spread
-        self._keep(X, weights[None], [Outcome(solution, converged, w)])
+        self._keep(X, weights[None], [outcome], level, spread)
         self.C_, self.epsilon_ = C, epsilon
         self.roles_ = np.select(
             [weights == 0, np.abs(weights) < C],

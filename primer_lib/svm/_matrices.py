@@ -1,6 +1,5 @@
 """Kernel matrices that act like arrays without being stored whole."""
 
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,14 +8,11 @@ from primer_lib._typing import Floats, Integers
 from primer_lib.kernels import (
     Kernel,
     evaluate,
+    gram_matrix,
     kernel_sums,
     linear_kernel,
-    row_maker,
 )
 
-CACHE_BYTES = 400 * 2**20
-# SMO never asks for most rows, so only a small K is worth making whole.
-MOST_ROWS_STORED_WHOLE = 500
 SAMPLE_ROWS = 200
 # The most numbers in a table of features that stands in for K.
 LARGEST_FACTOR = 4_000_000
@@ -31,57 +27,37 @@ NOT_SEMIDEFINITE = (
 KernelMatrix = Any
 
 
-class CachedRows:
-    """K[i, j] = kernel(xᵢ, xⱼ). Rows are made on demand; recent ones stay."""
+class LazyMatrix:
+    """K[i, j] = kernel(xᵢ, xⱼ), whose entries are made when asked for."""
 
     def __init__(self, kernel: Kernel, X: Floats) -> None:
         self.kernel, self.X = kernel, X
-        self._capacity = max(CACHE_BYTES // X[:, 0].nbytes, 2)
-        self._row = lru_cache(self._capacity)(row_maker(kernel, X))
         self._last_v, self._last_product = np.zeros((2, len(X)))
 
     def __len__(self) -> int:
         return len(self.X)
 
     def __getitem__(self, i: int | np.intp) -> Floats:
-        return self._row(int(i))
+        return evaluate(self.kernel, self.X[i, None], self.X)[0]
 
     def __matmul__(self, v: Floats) -> Floats:
-        # The offset and both objectives all ask for the same product.
-        if not np.array_equal(v, self._last_v):
-            self._last_v, self._last_product = v.copy(), self._product(v)
+        X, change = self.X, v - self._last_v
+        if self.kernel is linear_kernel:
+            return X @ (v @ X)
+        # A solver changes few entries of v between one product and the next.
+        moved = np.flatnonzero(change)
+        self._last_product += kernel_sums(
+            self.kernel, X, X[moved], change[moved]
+        )
+        self._last_v = v.copy()
         return self._last_product.copy()
 
-    def _product(self, v: Floats) -> Floats:
-        used = np.flatnonzero(v)
-        if len(used) > self._capacity:
-            return kernel_sums(self.kernel, self.X, self.X[used], v[used])
-        # These are the rows that SMO moved, so most are still in the cache.
-        product = np.zeros(len(self))
-        for i, weight in zip(used.tolist(), v[used].tolist(), strict=True):
-            product += weight * self._row(i)
-        return product
-
     def __array__(self, *_: Any, **__: Any) -> Floats:
-        return evaluate(self.kernel, self.X, self.X)
+        return gram_matrix(self.kernel, self.X)
 
     def diagonal(self) -> Floats:
-        blocks = np.array_split(self.X, -(-len(self) // 100))
-        return np.concatenate(
-            [evaluate(self.kernel, rows, rows).diagonal() for rows in blocks]
-        )
-
-
-class DotProducts(CachedRows):
-    """K = XXᵀ, which multiplies a vector quickest as X(Xᵀv)."""
-
-    def __init__(self, X: Floats) -> None:
-        super().__init__(linear_kernel, X)
-        # The plain product, without a kernel's checks of X for every row.
-        self._row = lru_cache(self._capacity)(lambda i: X @ X[i])
-
-    def _product(self, v: Floats) -> Floats:
-        return self.X @ (v @ self.X)
+        parts = np.array_split(np.arange(len(self)), -(-len(self) // 100))
+        return np.concatenate([block(self, rows).diagonal() for rows in parts])
 
 
 class Doubled:
@@ -107,27 +83,32 @@ class Doubled:
         return np.tile(self.K.diagonal(), 2)
 
 
-def sample_rows(n: int) -> Integers:
-    """Return at most `SAMPLE_ROWS` of n row numbers, evenly spaced."""
+def undoubled(K: KernelMatrix) -> KernelMatrix:
+    """Return K with each row listed once."""
+    return K.K if isinstance(K, Doubled) else K
+
+
+def block(K: KernelMatrix, rows: Integers) -> Floats:
+    """Return K for these rows, and the same columns."""
+    K = undoubled(K)
+    rows = rows % len(K)
+    if isinstance(K, LazyMatrix):
+        return gram_matrix(K.kernel, K.X[rows])
+    return K[np.ix_(rows, rows)]
+
+
+def sample_rows(K: KernelMatrix) -> Integers:
+    """Return at most `SAMPLE_ROWS` row numbers, evenly spaced."""
+    n = len(undoubled(K))
     return np.linspace(0, n - 1, min(n, SAMPLE_ROWS)).astype(int)
-
-
-def sample_block(K: KernelMatrix) -> Floats:
-    """Return K for a sample of its rows."""
-    if isinstance(K, Doubled):
-        return sample_block(K.K)
-    rows = sample_rows(len(K))
-    if isinstance(K, CachedRows):
-        return evaluate(K.kernel, K.X[rows], K.X[rows])
-    return np.asarray(K)[np.ix_(rows, rows)]
 
 
 def plane_rows(K: KernelMatrix) -> Floats | None:
     """Return X, if K was made from it by the linear kernel."""
-    if isinstance(K, Doubled):
-        X = plane_rows(K.K)
-        return None if X is None else np.vstack([X, X])
-    return K.X if isinstance(K, DotProducts) else None
+    once = undoubled(K)
+    if isinstance(once, LazyMatrix) and once.kernel is linear_kernel:
+        return once.X if once is K else np.vstack([once.X, once.X])
+    return None
 
 
 def few_features(K: KernelMatrix) -> Floats:
@@ -155,15 +136,8 @@ def few_features(K: KernelMatrix) -> Floats:
             f"at most {F.shape[1]:,} features, and this one has more. Use "
             "solver='smo'."
         )
-    block, sample = sample_block(K), F[sample_rows(len(K))]
-    if np.abs(block - sample @ sample.T).max() > 1e-6 * np.abs(block).max():
+    rows = sample_rows(K)
+    sample = block(K, rows)
+    if np.abs(sample - F[rows] @ F[rows].T).max() > 1e-6 * np.abs(sample).max():
         raise np.linalg.LinAlgError(NOT_SEMIDEFINITE)
     return F[:, :rank]
-
-
-def kernel_matrix(kernel: Kernel, X: Floats) -> KernelMatrix:
-    """Return K for the rows of X: an array if it is small and not a plane's."""
-    if kernel is linear_kernel:
-        return DotProducts(X)
-    rows = CachedRows(kernel, X)
-    return np.asarray(rows) if len(X) <= MOST_ROWS_STORED_WHOLE else rows

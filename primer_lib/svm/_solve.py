@@ -9,9 +9,10 @@ import numpy as np
 
 from primer_lib import _validation as valid
 from primer_lib._sklearn import ConvergenceWarning
-from primer_lib._training import Step, progress
+from primer_lib._training import Step, progress, progress_bar
 from primer_lib._typing import Floats
-from primer_lib._validation import warn
+from primer_lib._validation import checked, warn
+from primer_lib.kernels import linear_kernel
 from primer_lib.svm._dual import (
     DualProblem,
     ascent_steps,
@@ -19,6 +20,7 @@ from primer_lib.svm._dual import (
     dual_objective,
     duality_gap,
     largest_lead,
+    movable_slopes,
     offset,
     primal_objective,
     smo_steps,
@@ -30,19 +32,26 @@ from primer_lib.svm._interior_point import (
     on_margins,
 )
 from primer_lib.svm._matrices import (
-    DotProducts,
     KernelMatrix,
+    LazyMatrix,
+    block,
     few_features,
     plane_rows,
-    sample_block,
+    sample_rows,
+    undoubled,
 )
 
 SOLVERS = ("auto", "smo", "interior-point", "ascent")
 # Sizes in multipliers. A dense solver holds the whole of K.
 SMALL_PROBLEM = 200
+LARGEST_STORED = 1_000
 LARGEST_DENSE = 4_000
 # An SMO step moves α by about 1/K, so it needs more of them as C·K grows.
 LARGEST_QUICK_PRICE = 10_000
+# A working set has the worst rows of each kind, and the latest free ones.
+WORST_ROWS, KEPT_ROWS = 200, 300
+# The other rows will move too, so a set's lead is only cut to this share.
+LEAD_LEFT = 0.3
 
 
 class DualSolution(NamedTuple):
@@ -73,6 +82,7 @@ class Outcome(NamedTuple):
     w: Floats | None
 
 
+@checked(solver=SOLVERS, tol="(0, inf)", max_iter="-1, 0, ...")
 def solve(
     problem: DualProblem,
     solver: str = "auto",
@@ -104,17 +114,16 @@ def solve(
             unless it passes SMO's test or the gap is tol of the objective.
         max_iter: The most steps, or −1 for a limit that suits the solver.
     """
-    return solve_fully(problem, solver, tol, max_iter, verbose=0).solution
+    valid.number("C", problem.C, "(0, inf)")
+    solution = solve_fully(problem, solver, tol, max_iter, verbose=0).solution
+    warn_if_indefinite(problem.K)
+    return solution
 
 
 def solve_fully(
     problem: DualProblem, solver: str, tol: float, max_iter: int, verbose: int
 ) -> Outcome:
     """Do the work of `solve`, and keep what an estimator needs besides."""
-    valid.choice("solver", solver, SOLVERS)
-    valid.number("C", problem.C, "(0, inf)")
-    valid.number("tol", tol, "(0, inf)")
-    valid.integer("max_iter", max_iter, at_least=-1)
     n = len(problem.y)
     if solver == "ascent" and n > LARGEST_DENSE:
         raise ValueError(
@@ -133,13 +142,6 @@ def solve_fully(
         # SMO takes any K, even one that is not positive semidefinite.
         outcome = outcome or _run(problem, "smo", tol, max_iter, verbose)
     solution, converged, _ = outcome
-    if _curves_upwards(problem.K):
-        warn(
-            "The kernel is not positive semidefinite on these rows, so the "
-            "solver may have stopped at a local optimum, and the duality gap "
-            "proves nothing. The linear, polynomial and RBF kernels are safe.",
-            ConvergenceWarning,
-        )
     if converged:
         return outcome
     stopped = (
@@ -155,18 +157,22 @@ def solve_fully(
     return outcome
 
 
-def _curves_upwards(K: KernelMatrix) -> bool:
-    """Say whether c·Kc is clearly negative for some c = αy with Σc = 0."""
-    block = sample_block(K)
-    centred = block - block.mean(axis=0)
+def warn_if_indefinite(K: KernelMatrix) -> None:
+    """Warn if c·Kc is clearly negative for some c = αy with Σc = 0."""
+    sample = block(K, sample_rows(K))
+    centred = sample - sample.mean(axis=0)
     centred -= centred.mean(axis=1, keepdims=True)
     # Single precision can shift an eigenvalue by up to this much.
-    rounding = 1e-7 * len(block) * np.abs(block).max()
+    rounding = 1e-7 * len(sample) * np.abs(sample).max()
     try:
-        np.linalg.cholesky(centred + (rounding or 1.0) * np.eye(len(block)))
+        np.linalg.cholesky(centred + (rounding or 1.0) * np.eye(len(sample)))
     except np.linalg.LinAlgError:
-        return True
-    return False
+        warn(
+            "The kernel is not positive semidefinite on these rows, so the "
+            "solver may have stopped at a local optimum, and the duality gap "
+            "proves nothing. The linear, polynomial and RBF kernels are safe.",
+            ConvergenceWarning,
+        )
 
 
 def _try_smo(
@@ -190,8 +196,7 @@ def _try_smo(
     # linear equations then put those on their margins.
     unit, patience = np.abs(p).max(), 500 + 3 * n
     limit = patience if max_iter == -1 else min(patience, max_iter)
-    steps = smo_steps(problem, 1e-5 * unit)
-    alpha, n_iter, _ = _last(steps, np.zeros(n), limit, verbose)
+    alpha, n_iter, _ = _smo(problem, 1e-5 * unit, limit, verbose)
     b = np.array([offset(problem, alpha)])
     try:
         alpha, _ = on_margins(problem, KernelSystem(problem), alpha, b)
@@ -215,14 +220,60 @@ def _run(
     if solver == "interior-point":
         return _run_interior_point(problem, tol, lead, max_iter, verbose)
     if solver == "smo":
-        steps, limit = smo_steps(problem, lead), max(30_000, 100 * n)
+        limit = max(30_000, 100 * n) if max_iter == -1 else max_iter
+        alpha, n_iter, converged = _smo(problem, lead, limit, verbose)
     else:
-        problem = problem._replace(K=np.asarray(problem.K))
-        steps = _until_gap(problem, ascent_steps(problem), tol**2)
-        limit = 30_000
-    limit = limit if max_iter == -1 else max_iter
-    alpha, n_iter, converged = _last(steps, np.zeros(n), limit, verbose)
+        limit = 30_000 if max_iter == -1 else max_iter
+        steps = _ascend_until_gap(problem, tol**2)
+        alpha, n_iter, converged = last_step(steps, np.zeros(n), limit, verbose)
     return Outcome(_solution(problem, alpha, n_iter, solver), converged, None)
+
+
+def _smo(
+    problem: DualProblem, tol: float, limit: int, verbose: int
+) -> tuple[Floats, int, bool]:
+    K, n = problem.K, len(problem.y)
+    if n <= LARGEST_STORED:
+        problem = problem._replace(K=np.asarray(K))
+    elif isinstance(undoubled(K), LazyMatrix):
+        return _smo_by_working_sets(problem, tol, limit, verbose)
+    return last_step(smo_steps(problem, tol), np.zeros(n), limit, verbose)
+
+
+def _smo_by_working_sets(
+    problem: DualProblem, tol: float, limit: int, verbose: int
+) -> tuple[Floats, int, bool]:
+    """Return α, the number of steps, and whether they were enough.
+
+    Each round runs `smo_steps` on the few rows that most need to move, with
+    the other multipliers fixed. So K is never stored, and is made in blocks.
+    """
+    K, y, C, _ = problem
+    alpha, n_iter, kept = np.zeros(len(y)), 0, np.arange(0)
+    with progress_bar(None, verbose, "step") as advance:
+        while True:
+            slope, rising, falling = movable_slopes(problem, alpha)
+            lead = rising.max() - falling.min()
+            if lead <= tol:
+                return alpha, n_iter, True
+            highest = np.argpartition(-rising, WORST_ROWS)[:WORST_ROWS]
+            lowest = np.argpartition(falling, WORST_ROWS)[:WORST_ROWS]
+            listed = [*highest.tolist(), *lowest.tolist(), *kept.tolist()]
+            rows = np.array(list(dict.fromkeys(listed)))
+            # These margins give each row the slope that it has in the whole.
+            K_set, y_set, start = block(K, rows), y[rows], alpha[rows]
+            p_set = y_set * (slope[rows] + K_set @ (start * y_set))
+            part = DualProblem(K_set, y_set, C, p_set)
+            goal = max(LEAD_LEFT * lead, 0.9 * tol)
+            steps, end = smo_steps(part, goal, start), start
+            for step in islice(steps, limit - n_iter):
+                end, n_iter = step, n_iter + 1
+                advance()
+            if end is start:
+                return alpha, n_iter, False
+            alpha[rows] = end
+            # Without these, successive sets would undo each other's work.
+            kept = rows[(end > 0) & (end < C)][:KEPT_ROWS]
 
 
 def _run_interior_point(
@@ -242,7 +293,7 @@ def _run_interior_point(
     start = np.zeros(len(y)), np.zeros(system.n_weights + 1)
     limit = None if max_iter == -1 else max_iter
     steps = newton_steps(problem, system)
-    (alpha, model), n_iter, finished = _last(steps, start, limit, verbose)
+    (alpha, model), n_iter, finished = last_step(steps, start, limit, verbose)
     if finished and isinstance(system, FeatureSystem):
         alpha = system.sparsest(alpha, problem.C)
     if X is None or not finished:
@@ -250,7 +301,7 @@ def _run_interior_point(
     else:
         w = model[:-1] @ axes
         # With w known, all that is left is a problem with no features.
-        blank = DotProducts(np.zeros((len(y), 1)))
+        blank = LazyMatrix(linear_kernel, np.zeros((len(y), 1)))
         problem = problem._replace(K=blank, p=p - y * (X @ w))
         has_free_row = np.any((alpha > 0) & (alpha < problem.C))
         b = float(model[-1]) if has_free_row else offset(problem, alpha)
@@ -268,8 +319,8 @@ def _run_interior_point(
     return Outcome(solution, converged, w)
 
 
-def _last(
-    steps: Iterator[Step], start: Step, limit: int | None, verbose: int
+def last_step(
+    steps: Iterator[Step], start: Step, limit: int | None, verbose: int = 0
 ) -> tuple[Step, int, bool]:
     """Return the last step allowed, its number, and whether no more remain."""
     last, count = start, 0
@@ -286,13 +337,12 @@ def _solution(
     return DualSolution(alpha, b, dual, gap, n_iter, solver)
 
 
-def _until_gap(
-    problem: DualProblem, steps: Iterator[Floats], share: float
-) -> Iterator[Floats]:
+def _ascend_until_gap(problem: DualProblem, share: float) -> Iterator[Floats]:
     # Rounding error would never fit within a share of an optimum of 0.
     if constant_suffices(problem):
         return
-    for alpha in steps:
+    problem = problem._replace(K=np.asarray(problem.K))
+    for alpha in ascent_steps(problem):
         yield alpha
         gap = duality_gap(problem, alpha)
         if gap <= share * dual_objective(problem, alpha):

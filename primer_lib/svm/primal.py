@@ -121,7 +121,13 @@ def minimise(
 
     def closure() -> Tensor:
         optimiser.zero_grad()
-        value = magnification * _finite(function())
+        value = function()
+        if not value.isfinite():
+            raise ValueError(
+                f"The objective became {value.item()}. Check the data for NaN, "
+                "and standardise the features."
+            )
+        value = magnification * value
         value.backward()
         return value
 
@@ -215,54 +221,30 @@ def _rounds(
     b = torch.zeros((), dtype=torch.float64, requires_grad=True)
     alpha, n_iter = np.zeros(len(y)), 0
 
+    def smooth_loss(margins: Tensor) -> Tensor:
+        if h is None:
+            return squared_hinge(margins)
+        return rounded_hinge(margins - torch.tensor(h * alpha / C), h)
+
     def smooth_objective() -> Tensor:
         return objective(basis @ u, b, rows, signs, C, smooth_loss)
 
     for h in _WIDTHS if loss == "hinge" else [None]:
-        smooth_loss = squared_hinge if h is None else _shifted(h, h * alpha / C)
         n_iter += minimise(smooth_objective, [u, b], max_iter - n_iter)
         w = (basis @ u).detach().numpy()
         shortfall = 1 - y * (X @ w + b.item())
+        slack = np.maximum(shortfall, 0)
         # The multipliers are −∂P/∂m. Projecting clips them as the loss does,
         # and restores α·y = 0, without which D would be no bound.
         if h is None:
             alpha = project(2 * C * shortfall, y, np.inf)
+            cost, dual_cost = slack @ slack, float(alpha @ (alpha / (4 * C)))
         else:
             alpha = project(alpha + C / h * shortfall, y, C)
-        P, D = _bounds(w, np.maximum(shortfall, 0), alpha, X, y, C, loss)
+            cost, dual_cost = slack.sum(), 0.0
+        w_dual = (alpha * y) @ X
+        P = float(w @ w / 2 + C * cost)
+        D = float(alpha.sum() - w_dual @ w_dual / 2 - dual_cost)
         yield PrimalSolution(w, b.item(), alpha, P, max(P - D, 0.0), n_iter)
         if n_iter >= max_iter:
             return
-
-
-def _shifted(h: float, extra: Floats) -> Callable[[Tensor], Tensor]:
-    """Return the rounded hinge that asks each row for an extra margin."""
-    shift = torch.tensor(extra)
-    return lambda margins: rounded_hinge(margins - shift, h)
-
-
-def _bounds(
-    w: Floats,
-    slack: Floats,
-    alpha: Floats,
-    X: Floats,
-    y: Floats,
-    C: float,
-    loss: str,
-) -> tuple[float, float]:
-    """Return P at w and its slacks, and D at a feasible α."""
-    w_dual = (alpha * y) @ X
-    D = alpha.sum() - w_dual @ w_dual / 2
-    if loss == "hinge":
-        return float(w @ w / 2 + C * slack.sum()), float(D)
-    P = w @ w / 2 + C * (slack @ slack)
-    return float(P), float(D - alpha @ (alpha / (4 * C)))
-
-
-def _finite(value: Tensor) -> Tensor:
-    if not value.isfinite():
-        raise ValueError(
-            f"The objective became {value.item()}. Check the data for NaN, "
-            "and standardise the features."
-        )
-    return value

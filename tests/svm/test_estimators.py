@@ -1,6 +1,7 @@
 """SVC and SVR give scikit-learn's models on well-conditioned data."""
 
 from functools import partial
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -8,9 +9,19 @@ import sklearn.svm
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
 
 from primer_lib.kernels import rbf_kernel
-from primer_lib.svm import SVC, SVR, pairwise_votes
+from primer_lib.svm import (
+    SVC,
+    SVR,
+    classification_problem,
+    duality_gap,
+    offset,
+    pairwise_votes,
+    smo_steps,
+)
 from tests.svm.dual_problems import PRICES, SEEDS
 
 SETTINGS = st.fixed_dictionaries(
@@ -101,19 +112,14 @@ def test_a_curved_model_has_no_weights():
 
 
 @pytest.mark.parametrize("kernel", ["rbf", "poly"])
-@pytest.mark.parametrize("cached_rows", [3, 600])
-def test_rows_made_on_demand_give_the_same_models(
-    kernel, cached_rows, monkeypatch
-):
-    monkeypatch.setattr(
-        "primer_lib.svm._matrices.CACHE_BYTES", cached_rows * 600 * 8
-    )
+@pytest.mark.parametrize("n", [600, 2_600])
+def test_whole_or_in_working_sets_the_models_are_the_same(kernel, n):
     settings = {"kernel": kernel, "C": 0.1, "coef0": 0, "tol": 1e-5}
     for name, data, method in [
         ("SVC", labelled, "decision_function"),
         ("SVR", measured, "predict"),
     ]:
-        X, y, queries = data(0, n=600)
+        X, y, queries = data(0, n=n)
         ours = {"SVC": SVC(), "SVR": SVR(epsilon=0.1)}[name]
         ours.set_params(**settings).fit(X, y)
         theirs = getattr(sklearn.svm, name)(**settings).fit(X, y)
@@ -121,6 +127,88 @@ def test_rows_made_on_demand_give_the_same_models(
             getattr(ours, method)(queries), getattr(theirs, method)(queries)
         )
         assert abs(ours.duality_gap_) < 1e-4 * ours.dual_objective_
+
+
+@pytest.mark.parametrize("steps", [0, 400])
+def test_working_sets_stop_at_the_step_allowed(steps):
+    model = SVC(max_iter=steps)
+    with pytest.warns(ConvergenceWarning, match=f"after {steps} steps"):
+        model.fit(*labelled(0, n=1_500)[:2])
+    assert abs(model.dual_coef_.sum()) < 1e-9
+    assert model.duality_gap_[0] > 1
+
+
+def unequal_classes(sizes):
+    """Return shuffled rows, with a cloud of each size, and their labels."""
+    rng = np.random.default_rng(0)
+    y = rng.permutation(np.repeat(range(len(sizes)), sizes))
+    X = rng.normal(size=(len(sizes), 4))[y] + rng.normal(size=(len(y), 4))
+    return X - X.mean(axis=0), y
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+@pytest.mark.parametrize("C", [0.001, 1])
+@pytest.mark.parametrize(
+    "sizes", [[9, 30, 12, 8, 20, 25, 10], [1, 2, 600, *[9] * 6, 1], [110] * 5]
+)
+def test_stacked_pairs_agree_with_pairs_fitted_alone(kernel, C, sizes):
+    X, y = unequal_classes(sizes)
+    model = SVC(kernel=kernel, C=C, gamma=0.3, tol=1e-8).fit(X, y)
+    for k, pair in enumerate(combinations(range(len(sizes)), 2)):
+        rows = np.isin(y, pair)
+        alone = clone(model).fit(X[rows], y[rows])
+        # Where the best plane is flat, α is not unique, but Σ αyx is.
+        w = alone.dual_coef_[0] @ alone.support_vectors_
+        assert_allclose(
+            model.dual_coef_[k] @ model.support_vectors_, w, atol=1e-5
+        )
+        assert_allclose(model.intercept_[k], alone.intercept_, atol=1e-5)
+        assert_allclose(model.dual_objective_[k], alone.dual_objective_)
+    assert_allclose(model.duality_gap_, 0, atol=1e-5)
+
+
+def test_many_classes_in_several_stacks_agree_with_scikit_learn():
+    X, y = unequal_classes([*[130] * 12, *[15] * 8])
+    ours = SVC(tol=1e-6).fit(X, y)
+    theirs = sklearn.svm.SVC(tol=1e-6).fit(X, y)
+    assert_same_scores(ours.intercept_, -theirs.intercept_)
+    assert_array_equal(ours.n_support_, theirs.n_support_)
+
+
+def test_a_stack_takes_the_printed_steps():
+    X, y = unequal_classes([12, 15, 9, 14, 11, 13])
+    model = SVC(gamma=0.3, C=0.1, solver="smo", tol=0.05).fit(X, y)
+    for k, pair in enumerate(combinations(range(6), 2)):
+        rows = np.concatenate([np.flatnonzero(y == each) for each in pair])
+        K = rbf_kernel(X[rows], gamma=0.3)
+        signs = np.where(y[rows] == pair[1], 1, -1)
+        problem = classification_problem(K, signs, 0.1)
+        steps = list(smo_steps(problem, tol=0.05))
+        assert model.n_iter_[k] == len(steps)
+        assert_allclose(model.intercept_[k], offset(problem, steps[-1]))
+        assert_allclose(
+            model.duality_gap_[k], duality_gap(problem, steps[-1]), atol=1e-12
+        )
+
+
+def test_pairs_that_stall_in_a_stack_go_to_another_solver():
+    X, y = unequal_classes([12] * 5)
+    model = SVC(kernel="linear").fit(X * [1e4, 1, 1, 1], y)
+    assert_allclose(model.duality_gap_, 0, atol=1e-6)
+
+
+def test_stacked_twins_with_a_huge_price_are_solved_exactly():
+    X, y = unequal_classes([8] * 5)
+    X, y = np.vstack([X, X[y == 0][:2]]), [*y, 1, 1]
+    model = SVC(C=1e6).fit(X, y)
+    exact = SVC(C=1e6, solver="interior-point").fit(X, y)
+    assert_allclose(model.intercept_[0], exact.intercept_[0], atol=1e-7)
+
+
+def test_stacked_pairs_that_run_out_of_steps_warn():
+    with pytest.warns(ConvergenceWarning, match="after 3 steps"):
+        model = SVC(solver="smo", max_iter=3).fit(*unequal_classes([12] * 5))
+    assert_array_equal(model.n_iter_, 3)
 
 
 @pytest.mark.parametrize("n", [30, 600])

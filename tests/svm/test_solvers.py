@@ -158,6 +158,14 @@ def test_smo_steps_solve_a_hard_margin():
     assert offset(problem, alpha) == pytest.approx(-2)
 
 
+def test_smo_steps_go_on_from_a_start():
+    problem = clouds()
+    first, *_, whole = smo_steps(problem, tol=1e-9)
+    *_, resumed = smo_steps(problem, tol=1e-9, start=first)
+    assert_allclose(resumed, whole, atol=1e-6)
+    assert list(smo_steps(problem, start=whole)) == []
+
+
 def test_the_interior_point_method_ends_exactly_on_the_bounds():
     problem = clouds()
     *inside, last = interior_point_steps(problem)
