@@ -66,8 +66,10 @@ class KernelRidge(Regressor):
     Args:
         alpha: The strength of the penalty, as in `Ridge`. At 0 the fit passes
             through every row, if the kernel matrix has an inverse.
-        kernel: This, `degree` and `coef0` mean what they do in `SVC`.
+        kernel: A name or a function, as in `SVC`.
         gamma: As in `SVC`, and None means 1/d.
+        degree: The power in the polynomial kernel.
+        coef0: The constant in the polynomial and sigmoid kernels.
         fit_intercept: Whether to learn b, which is not penalised. If not, b
             is 0, and the penalty pulls the predictions towards 0.
 

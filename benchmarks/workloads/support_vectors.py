@@ -98,15 +98,15 @@ def linear_regression(n: int) -> Task:
     return fitting(SVR(kernel="linear"), theirs, standard_regression(n))
 
 
-# Each support vector needs a row of the kernel matrix. Held whole, that of
-# 20,000 rows would take 3.2 GB: the cache of its rows stops growing at 420 MB.
-kernel_fit = partial(Workload, time_power=2, memory_power=2)
+# Each support vector needs a row of the kernel matrix, but only a small matrix
+# is stored: that of 20,000 rows would take 3.2 GB.
+kernel_fit = partial(Workload, time_power=2)
 WORKLOADS = [
     kernel_fit(
         "SVC, RBF fit", rbf_fit, 2_000, 1, multiples=(1, 5, 10), is_usual=True
     ),
     Workload("SVC, predict", rbf_predict, 5_000, 0.25, is_usual=True),
-    kernel_fit("SVC, 30 classes", thirty_classes, rows=600),
+    kernel_fit("SVC, 30 classes", thirty_classes, rows=600, memory_power=2),
     Workload("SVC, digits", partial(digits, "rbf"), 1_400, multiples=(1,)),
     Workload(
         "SVC, linear digits", partial(digits, "linear"), 1_400, multiples=(1,)
