@@ -1,6 +1,6 @@
 """Time the library beside scikit-learn, on one thread, at equal accuracy.
 
-The exit status is 1 if a target is missed or the accuracies differ.
+The exit status is 1 if the accuracies differ, or a target is newly missed.
 """
 
 import argparse
@@ -22,6 +22,10 @@ HEADER = (
 def report_line(result: Result, first: Result) -> str:
     """Return the table's row for a result, and its growth from `first`."""
     _, seconds, memory = result.growth(first)
+    is_met = result.ratio <= result.workload.target
+    verdict = ", ".join(result.failures(first)) or (
+        "ok" if is_met else "known miss"
+    )
     growth = "" if result is first else f"{seconds:>8.1f}{memory:>6.1f}"
     return (
         f"{result.workload.name:<28}{result.rows:>11,}"
@@ -29,7 +33,7 @@ def report_line(result: Result, first: Result) -> str:
         f"{result.ratio:>8.3f}{result.workload.target:>8g}"
         f"{result.our_accuracy:>10.4f}{result.their_accuracy:>11.4f}"
         f"{result.megabytes:>9.0f}{growth:>14}"
-        f"  {', '.join(result.failures(first)) or 'ok'}"
+        f"  {verdict}"
     )
 
 

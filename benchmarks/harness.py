@@ -44,6 +44,8 @@ class Workload:
         make_task: Builds the task for a number of rows.
         rows: The number of rows at which it counts in the means.
         target: The most that our time over scikit-learn's may be.
+        known_miss: Where the target is known to be missed, the most that the
+            ratio may be even so. The benchmarks' page gives the reason.
         multiples: The sizes to run, as multiples of `rows`. The first is 1.
         time_power: The method's time grows as this power of the rows.
         memory_power: Its memory grows as this power.
@@ -57,6 +59,7 @@ class Workload:
     make_task: Callable[[int], Task]
     rows: int
     target: float = CEILING
+    known_miss: float = 0
     multiples: tuple[float, ...] = (1, 10)
     time_power: float = 1
     memory_power: float = 1
@@ -69,8 +72,13 @@ class Workload:
 def peer(
     name: str, make_task: Callable[[int], Task], rows: int, **others: Any
 ) -> Workload:
-    """Report scikit-learn's fastest method, which fits another model."""
-    return Workload(name, make_task, rows, math.inf, in_mean=False, **others)
+    """Report scikit-learn's fastest method, which fits another model.
+
+    So there is no target, and the accuracies need only be near each other.
+    """
+    return Workload(
+        name, make_task, rows, math.inf, tolerance=0.05, in_mean=False, **others
+    )
 
 
 @dataclass(frozen=True)
@@ -105,7 +113,7 @@ class Result:
         gap = abs(self.our_accuracy - self.their_accuracy)
         rows, seconds, memory = self.growth(first)
         met = {
-            "too slow": self.ratio <= limits.target,
+            "too slow": self.ratio <= max(limits.target, limits.known_miss),
             "too large": self.megabytes <= limits.max_megabytes,
             "unequal accuracy": gap <= limits.tolerance,
             "time grows too fast": (

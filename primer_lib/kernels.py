@@ -22,7 +22,7 @@ Kernel = Callable[[Floats, Floats], Floats]
 LARGEST_SAFE_TERM = 1e4
 # Far above the rounding error of a kernel, even one in single precision.
 MOST_ASYMMETRY = 1e-5
-TILE_WIDTH, TILE_ENTRIES = 500, 125_000
+TILE_WIDTH, TILE_ENTRIES = 500, 60_000
 
 
 @checked(X="m d", Z="n d")
@@ -47,7 +47,7 @@ def polynomial_kernel(
     that many if coef0 is 0. X has shape (m, d) and Z has shape (n, d).
     """
     Z, gamma = _with_defaults(X, Z, gamma)
-    return _power(gamma * X @ Z.T + coef0, degree)
+    return (gamma * X @ Z.T + coef0) ** degree
 
 
 @checked(X="m d", Z="n d", gamma="[0, inf)")
@@ -60,8 +60,7 @@ def rbf_kernel(
     shape (m, d) and Z has shape (n, d).
     """
     Z, gamma = _with_defaults(X, Z, gamma)
-    exponent = -scaled_squared_distances(X, Z, gamma)
-    return np.exp(exponent, out=exponent)  # in place, as the table is large
+    return np.exp(-scaled_squared_distances(X, Z, gamma))
 
 
 @checked(X="m d", Z="n d", gamma="[0, inf)", coef0="(-inf, inf)")
@@ -84,14 +83,6 @@ def _with_defaults(
     X: Floats, Z: Floats | None, gamma: float | None
 ) -> tuple[Floats, float]:
     return X if Z is None else Z, 1 / X.shape[1] if gamma is None else gamma
-
-
-def _power(base: Floats, degree: int) -> Floats:
-    """Return base ** degree by squaring, which is many times quicker."""
-    if degree <= 2:
-        return base**degree
-    square = _power(base, degree // 2) ** 2
-    return square * base if degree % 2 else square
 
 
 def scaled_squared_distances(X: Floats, Z: Floats, gamma: float) -> Floats:

@@ -22,7 +22,7 @@ from primer_lib._training import (
 )
 from primer_lib._typing import ArrayLike, Floats, Integers, Seed
 from primer_lib._validation import checked, parameter, random_generator, warn
-from primer_lib.activations import ACTIVATIONS, Activation, log_sum_exp, softmax
+from primer_lib.activations import ACTIVATIONS, Activation
 from primer_lib.losses import Loss
 from primer_lib.model_selection._splitters import validation_split
 from primer_lib.optimizers import SGD, Adam, Momentum, Optimizer, minibatches
@@ -604,8 +604,6 @@ class MLPClassifier(_MultilayerPerceptron, LogOddsClassifier):
         """Learn from the rows X, shape (n, d), and their labels y."""
         X, class_index = self._training_data(X, y)
         loss, Y = self._cross_entropy(class_index)
-        if Y.shape[1] > 1:
-            loss = _SoftmaxLoss()
         shares = np.bincount(class_index) / len(X)
         entropy = float(-shares @ np.log(shares))
         self._fit_network(X, Y, loss, entropy, class_index)
@@ -649,9 +647,6 @@ class MLPRegressor(_MultilayerPerceptron, Regressor):
         return self._scores(X)[:, 0]
 
 
-# Unlike those of `losses`, these two do not check the targets in every batch.
-
-
 class _HalfSquaredError:
     """The loss (y − z)² / 2, which gives `alpha` scikit-learn's meaning."""
 
@@ -660,16 +655,6 @@ class _HalfSquaredError:
 
     def gradient(self, y: Any, z: Any) -> Floats:
         return z - y
-
-
-class _SoftmaxLoss:
-    """The loss of `CategoricalCrossEntropy`."""
-
-    def value(self, Y: Any, Z: Any) -> Floats:
-        return log_sum_exp(Z) - np.vecdot(Y, Z)
-
-    def gradient(self, Y: Any, Z: Any) -> Floats:
-        return softmax(Z) - Y
 
 
 def _outputs(layers: Sequence[Layer], X: Floats, g: Activation) -> Floats:

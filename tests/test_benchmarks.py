@@ -16,6 +16,7 @@ ROOT = Path(__file__).parents[1]
 WORKLOAD = Workload(
     "toy", None, rows=10, target=1.5, max_megabytes=100, is_usual=True
 )
+MISSED = replace(WORKLOAD, known_miss=2)
 PASSING = Result(WORKLOAD, 10, 1.0, 2.0, 0.9, 0.9, 50)
 
 
@@ -29,12 +30,16 @@ PASSING = Result(WORKLOAD, 10, 1.0, 2.0, 0.9, 0.9, 50)
         ({"our_accuracy": np.nan}, "unequal accuracy"),
         ({"our_seconds": 6.1, "workload": Workload("", None, 10)}, "too slow"),
         ({"our_seconds": 99, "workload": peer("", None, 10)}, "ok"),
+        ({"our_seconds": 3.9, "workload": MISSED}, "known miss"),
+        ({"our_seconds": 4.1, "workload": MISSED}, "too slow"),
     ],
 )
 def test_a_shortfall_is_printed_and_fails(change, verdict, monkeypatch, capsys):
     result = replace(PASSING, **change)
     monkeypatch.setattr(command, "measure", lambda *_: result)
-    assert command.main(["Least Squares"]) == (verdict != "ok")
+    assert command.main(["Least Squares"]) == (
+        verdict not in ("ok", "known miss")
+    )
     assert capsys.readouterr().out.count(f"  {verdict}\n") == 2
 
 

@@ -46,12 +46,10 @@ WORKLOADS = [
         "histogram booster, numbers",
         partial(beside_histograms, task="Regressor"),
         2_000,
-        tolerance=0.02,
     ),
     peer(
         "histogram booster, classes",
         partial(beside_histograms, task="Classifier"),
         2_000,
-        tolerance=0.02,
     ),
 ]

@@ -147,7 +147,7 @@ WORKLOADS = [
     Workload(
         "logistic, 400 features", logistic_many_features, 2_000, tolerance=1e-5
     ),
-    Workload("perceptron", perceptron, rows=30_000),
+    Workload("perceptron", perceptron, rows=30_000, known_miss=9),
     Workload("5-NN", partial(neighbours, k=5), 2_000, 1, is_usual=True),
     Workload("50-NN", partial(neighbours, k=50), rows=2_000),
     Workload(

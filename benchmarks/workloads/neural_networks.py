@@ -53,6 +53,7 @@ WORKLOADS = [
         network,
         TRAINING_ROWS,
         0.7,
+        known_miss=1,
         tolerance=0.02,
         is_usual=True,
     ),

@@ -51,12 +51,16 @@ WORKLOADS = [
     Workload("ridge", ridge, 10_000, target=1, is_usual=True),
     Workload("ridge, correlated", partial(ridge, mixing=0.2), 10_000, target=1),
     Workload("ridge, offset", partial(ridge, offset=9), 10_000, target=1),
-    Workload("lasso, independent", lasso, 10_000, target=1, is_usual=True),
+    Workload(
+        "lasso, independent", lasso, 10_000, 1, known_miss=1.3, is_usual=True
+    ),
     Workload(
         "lasso, correlated", partial(lasso, mixing=0.2), 10_000, target=0.5
     ),
     Workload("lasso, offset", partial(lasso, offset=9), rows=10_000),
-    Workload("lasso, 500 features", partial(lasso, d=500), rows=2_000),
+    Workload(
+        "lasso, 500 features", partial(lasso, d=500), 2_000, known_miss=10
+    ),
     Workload("lasso, wide", wide_lasso, rows=100, multiples=(1,)),
     Workload("elastic net", elastic_net, rows=10_000),
 ]

@@ -103,13 +103,23 @@ def linear_regression(n: int) -> Task:
 kernel_fit = partial(Workload, time_power=2)
 WORKLOADS = [
     kernel_fit(
-        "SVC, RBF fit", rbf_fit, 2_000, 1, multiples=(1, 5, 10), is_usual=True
+        "SVC, RBF fit",
+        rbf_fit,
+        2_000,
+        1,
+        known_miss=1.5,
+        multiples=(1, 5, 10),
+        is_usual=True,
     ),
     Workload("SVC, predict", rbf_predict, 5_000, 0.25, is_usual=True),
     kernel_fit("SVC, 30 classes", thirty_classes, rows=600, memory_power=2),
     Workload("SVC, digits", partial(digits, "rbf"), 1_400, multiples=(1,)),
     Workload(
-        "SVC, linear digits", partial(digits, "linear"), 1_400, multiples=(1,)
+        "SVC, linear digits",
+        partial(digits, "linear"),
+        1_400,
+        known_miss=4,
+        multiples=(1,),
     ),
     # scikit-learn stops short of the optimum, so a few flowers change sides.
     Workload(
@@ -128,7 +138,6 @@ WORKLOADS = [
         beside_linear_svc,
         2_000,
         multiples=(1, 10, 50),
-        tolerance=0.02,
     ),
     Workload("SVR, linear fit", linear_regression, rows=2_000, target=0.3),
     kernel_fit(

@@ -51,7 +51,7 @@ LARGEST_QUICK_PRICE = 10_000
 # A working set has the worst rows of each kind, and the latest free ones.
 WORST_ROWS, KEPT_ROWS = 200, 300
 # The other rows will move too, so a set's lead is only cut to this share.
-LEAD_LEFT = 0.3
+LEAD_LEFT = 0.15
 
 
 class DualSolution(NamedTuple):
