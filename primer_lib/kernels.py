@@ -199,6 +199,8 @@ def _tiles(X: Floats, Z: Floats) -> Iterator[tuple[slice, slice]]:
 
 def gram_matrix(kernel: Kernel, X: Floats) -> Floats:
     """Return kernel(X, X), with little memory besides its own."""
+    if kernel is linear_kernel:  # NumPy sees the symmetry, and halves the work
+        return X @ X.T
     K = np.empty((len(X), len(X)))
     for rows, columns in _tiles(X, X):
         K[rows, columns] = evaluate(kernel, X[rows], X[columns])

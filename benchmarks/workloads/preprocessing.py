@@ -35,6 +35,6 @@ def selection(n: int) -> Task:
 
 
 WORKLOADS = [
-    Workload("standard scaler", scaling, 100_000, multiples=(1, 0.1)),
+    Workload("standard scaler", scaling, 100_000),
     Workload("feature selection", selection, 10_000, multiples=(1, 0.1)),
 ]

@@ -37,7 +37,7 @@ _Moved = tuple[Array, Any]  # sorted samples, and their ranks or None
 _TIE = 1e-12
 # Score about this many cuts at a time: it bounds the memory, and keeps the
 # arrays in the processor's cache.
-CUTS_AT_ONCE = 2**16
+CUTS_AT_ONCE = 2**15
 
 
 def feature_count(name: str, value: Any) -> None:
@@ -94,7 +94,8 @@ def sort_features(X: Floats) -> SortedFeatures:
         order[block] = rows = columns.argsort(axis=1)
         columns.sort(axis=1)
         rises = columns[:, 1:] > columns[:, :-1]
-        ranks[block].put(rows[:, 1:] + _row_starts(rows), rises.cumsum(axis=1))
+        places = rows[:, 1:] + _row_starts(rows)
+        ranks[block].ravel()[places] = rises.cumsum(axis=1, dtype=ranks.dtype)
     n_values = (ranks.max(axis=1) + 1).tolist()
     ranks = ranks.astype(np.min_scalar_type(max(n_values)), copy=False)
     sparse = bool(np.count_nonzero(ranks) < 0.75 * X.size)
@@ -133,8 +134,8 @@ def grow_trees(
     rng, name = random_generator(random_state), rules.criterion
     criterion = Variance(y) if name == "squared_error" else Classes(y, name)
     # Trees side by side share each step's fixed cost. So eight or more grow
-    # together, unless the rows are too many for the budget of memory.
-    cost = max(min(features.X.size, 2**17), 4 * len(y))
+    # together, unless their rows would be too many for the processor's cache.
+    cost = max(min(features.X.size, 2**17), 8 * len(y))
     for batch in row_chunks(1 if counts is None else len(counts), cost):
         some = None if counts is None else counts[batch]
         yield from _grow_together(features, criterion, rules, some, rng)
@@ -166,7 +167,7 @@ def _grow_together(
         summary = value[:, None], impurity, level.sizes, level.W.astype(float)
         levels.append((left, right, feature, threshold, *summary))
         owners.append(level.trees)
-        leaves.put(level.samples, n_nodes + level.nodes)
+        leaves.ravel()[level.samples] = n_nodes + level.nodes
         n_nodes += len(value)
 
         may_split = is_mixed & (level.sizes >= fewest)
@@ -174,7 +175,8 @@ def _grow_together(
             break
         level, order = level.select(may_split), np.arange(d)[:, None]
         if rules.max_features is not None:  # an order of its own for each node
-            order = rng.permuted(np.tile(order, len(level.sizes)), axis=0)
+            orders = np.tile(order.T, (len(level.sizes), 1))
+            order = rng.permuted(orders, axis=1, out=orders).T
         search = _Search(features, level, criterion, rules.min_samples_leaf)
         column = search.best_features(order, k)
         cut, gain, left_sizes, samples = search.best_cuts(column)
@@ -223,7 +225,9 @@ class Runs:
     def sum_onwards(self, values: Array) -> Array:
         """Add up whole numbers, from each position to the end of its run."""
         running = values.cumsum(axis=-1, dtype=np.int64)
-        return self.spread(running[..., self.ends - 1]) - running + values
+        totals = self.spread(running.take(self.ends - 1, axis=-1))
+        running -= values  # now the sum before each position
+        return np.subtract(totals, running, out=running)
 
 
 class Level(Runs):
@@ -292,8 +296,9 @@ class Cuts(Runs):
 
     def sides(self, samples: Integers) -> tuple[Floats, Floats, Floats]:
         """Return W_left, W_right and W / (W_left · W_right), for each cut."""
-        weights = self.level.weights_of(samples)
-        return self._plain or self._sides(self.sum_onwards(weights))
+        if self._plain:
+            return self._plain
+        return self._sides(self.sum_onwards(self.level.weights_of(samples)))
 
     def _sides(self, right: Integers) -> tuple[Floats, Floats, Floats]:
         W_right = right.astype(float)
@@ -483,8 +488,10 @@ class _Search:
 
     def _best_of(self, columns: Integers) -> tuple[Integers, Floats]:
         """Return each node's earliest best feature, and its gain."""
-        score = self._score_sparse if self.features.is_sparse else self._score
-        step = max(CUTS_AT_ONCE // len(self.level.samples), 1)
+        score, at_once = self._score, CUTS_AT_ONCE
+        if self.features.is_sparse:  # most of these will be skipped
+            score, at_once = self._score_sparse, 4 * CUTS_AT_ONCE
+        step = max(at_once // len(self.level.samples), 1)
         blocks = range(0, len(columns), step)
         best = np.vstack([score(columns[i : i + step]) for i in blocks])
         gain = best.max(axis=0)
@@ -536,9 +543,11 @@ class _Search:
 
     def _ranks(self, columns: Integers) -> Array:
         """Return each position's rank in its node's columns: (k, m)."""
-        firsts = columns * self.level.n
-        firsts = self.level.spread(firsts) if columns.shape[1] > 1 else firsts
-        return self.features.ranks.take(firsts + self.level.rows)
+        if columns.shape[1] == 1:
+            return self.features.ranks[columns[:, 0]].take(self.level.rows, 1)
+        places = self.level.spread(columns * self.level.n)
+        places += self.level.rows
+        return self.features.ranks.take(places)
 
     def _sort(self, runs: Array, ranks: Array, samples: Array) -> _Moved:
         """Return each run's samples by rank, and the ranks if they can tie."""
