@@ -141,4 +141,4 @@ def test_growth_is_a_decision():
     """Raise these only for a new idea, never for another layer."""
     texts = [(PACKAGE.parent / path).read_text("utf8") for path in SOURCES]
     assert len(texts) <= 65
-    assert sum(len(text.splitlines()) for text in texts) <= 15_850
+    assert sum(len(text.splitlines()) for text in texts) <= 15_550

@@ -1,5 +1,6 @@
 """The harness's verdicts, on made-up measurements: nothing is timed here."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from statistics import geometric_mean
@@ -83,23 +84,28 @@ def test_the_mean_counts_a_loss_but_no_peer():
     assert command.mean_ratio(results) == pytest.approx(2)
 
 
-def test_the_headline_is_the_mean_of_every_published_ratio():
+def test_the_page_lists_every_workload_and_the_headline_follows_from_it():
     page = (ROOT / "docs/benchmarks.md").read_text("utf8")
-    table = page[page.index("| workload |") :].partition("\n\n")[0]
-    ratios = [
-        float(cell.split()[0])
-        for row in table.splitlines()[2:]
-        if "cubic" not in row
-        for cell in row.split("|")[3:5]
-        if cell.strip()
-    ]
-    counted = [each for each in all_workloads() if each.in_mean]
-    assert len(ratios) == sum(len(each.multiples) for each in counted)
-    headline = f"**{geometric_mean(ratios):.2f}**"
-    readme = (ROOT / "README.md").read_text("utf8")
+    readme = " ".join((ROOT / "README.md").read_text("utf8").split())
+    lines = [x for x in page.splitlines() if x.count("|") == 8]
+    rows = {x[1].strip(" `"): x[3:7] for x in (y.split("|") for y in lines)}
+    firsts, usual, every = [], [], []
+    for each in all_workloads():
+        size, first, others, _ = rows[each.name]
+        assert size.strip() == f"{each.rows:,}"
+        ratios = re.findall(r"\d+\.\d+", first + others)
+        assert len(ratios) == len(each.multiples)
+        if each.in_mean:
+            firsts.append(float(ratios[0]))
+            usual += firsts[-1:] * each.is_usual
+            every += map(float, ratios)
+    headline = f"**{geometric_mean(firsts):.2f}**"
     assert headline in page
+    assert f"is {geometric_mean(usual):.2f}" in page
+    assert f"all {len(firsts)} workloads" in readme
     assert headline in readme
-    assert f"{max(ratios):.1f} times" in readme
+    assert f"slower in {sum(x > 1 for x in firsts)}," in readme
+    assert f"{max(every):.1f} times" in readme
 
 
 def test_a_filter_that_matches_nothing_lists_the_names(capsys):

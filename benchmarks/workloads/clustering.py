@@ -66,6 +66,5 @@ WORKLOADS = [
         mixture_from_own_starts,
         10_000,
         target=1.5,
-        multiples=(1, 2, 10),
     ),
 ]

@@ -55,5 +55,5 @@ def tuned(n: int) -> Task:
 process = partial(Workload, rows=200, target=1.5, time_power=3, memory_power=2)
 WORKLOADS = [
     process("Gaussian process, fixed", fixed),
-    process("Gaussian process, tuned", tuned, multiples=(1, 3, 10)),
+    process("Gaussian process, tuned", tuned),
 ]

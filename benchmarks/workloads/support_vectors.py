@@ -108,7 +108,6 @@ WORKLOADS = [
         2_000,
         1,
         known_miss=1.5,
-        multiples=(1, 5, 10),
         is_usual=True,
     ),
     Workload("SVC, predict", rbf_predict, 5_000, 0.25, is_usual=True),
@@ -145,7 +144,6 @@ WORKLOADS = [
         rbf_regression,
         2_000,
         1.5,
-        multiples=(1, 5, 10),
         is_usual=True,
     ),
 ]
