@@ -68,3 +68,5 @@ sphinx:
     nb_merge_streams: true
     # Without this the API reference drops the underscore of `coef_`.
     strip_signature_backslash: true
+    # With its class before it, a method's name is too long for the contents.
+    toc_object_entries_show_parents: hide

@@ -390,10 +390,10 @@ def ranking_probability(positives: Floats, negatives: Floats) -> float:
     """
     # Only the negatives must be in order, but ordered look-ups are faster.
     positives, negatives = np.sort(positives), np.sort(negatives)
-    below = np.searchsorted(negatives, positives, side="left").sum()
-    not_above = np.searchsorted(negatives, positives, side="right").sum()
-    ties = not_above - below
-    return float((below + ties / 2) / (len(positives) * len(negatives)))
+    below = np.searchsorted(negatives, positives, side="left")
+    ties = np.searchsorted(negatives, positives, side="right") - below
+    wins = np.sum(below + ties / 2)
+    return float(wins / (len(positives) * len(negatives)))
 
 
 def roc_auc_score(

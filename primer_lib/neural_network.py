@@ -625,8 +625,8 @@ class MLPRegressor(_MultilayerPerceptron, Regressor):
     Differences from scikit-learn:
         Those of `MLPClassifier`, except that the weights always start with
         Glorot's variance, and that scikit-learn's early stopping watches R².
-        It trains on y as given, too. Its first parameter is `loss`, so pass
-        `hidden_layer_sizes` by name.
+        scikit-learn also trains on y as given, and its first parameter is
+        `loss`, so pass `hidden_layer_sizes` by name.
     """
 
     # On a noisy target, gains slower than this come from fitting the noise.

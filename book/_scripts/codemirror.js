@@ -61,7 +61,15 @@ export function codeMirror({ code, label, onRun, onEdit }) {
     read: () => view.state.doc.toString(),
     write(insert) {
       const changes = { from: 0, to: view.state.doc.length, insert };
+      const old = view.state.doc.toString();
+      let anchor = 0;
+      while (anchor < insert.length && insert[anchor] === old[anchor]) anchor++;
       view.dispatch({ changes, annotations: Transaction.remote.of(true) });
+      if (anchor === insert.length) return;
+      // Show the first change, by scrolling the editor and not the page.
+      anchor = Math.min(anchor, view.state.doc.length);
+      view.dispatch({ selection: { anchor } });
+      view.scrollDOM.scrollTop = view.lineBlockAt(anchor).top - view.scrollDOM.clientHeight / 2;
     },
     markLine: (line) => view.dispatch({ effects: markLine.of(line) }),
     focus(anchor, head) {

@@ -227,8 +227,8 @@ class RandomForestRegressor(Regressor, _Forest):
     """Average the predictions of trees grown on random rows and features.
 
     The parameters and attributes are those of `RandomForestClassifier`, which
-    takes some from `DecisionTreeClassifier`. None is about classes, and these
-    differ.
+    takes some from `DecisionTreeClassifier`. It has no attributes about
+    classes. The following differ.
 
     Args:
         criterion: The impurity that splits reduce: only "squared_error".

@@ -93,10 +93,10 @@ class LogisticRegression(LogOddsClassifier):
 
     Differences from scikit-learn:
         The solver is given a rough curvature, which undoes the units and (for
-        up to 500 features, or 1000 with as many rows) correlations of the
-        columns. It reaches the same minimum without scaled data, and `tol`
-        does not depend on the units. That is a stricter test, so `max_iter`
-        defaults to 1000, not 100.
+        up to 500 features, or with a penalty 1000 in as many rows) correlations
+        of the columns. It reaches the same minimum without scaled data, and
+        `tol` does not depend on the units. That is a stricter test, so
+        `max_iter` defaults to 1000, not 100.
 
         With `C=np.inf` and separable classes there is no minimum, and `fit`
         says so in a `ConvergenceWarning`. With `C=np.inf` and dependent
@@ -206,7 +206,8 @@ class _Problem:
         bends = (errors * np.maximum(1 - errors, 0.1)).reshape(len(rows), -1)
         rows *= np.sqrt(bends.mean(axis=1, keepdims=True) / len(rows))
         penalty = self.lam * (np.arange(len(theta)) < self.d)
-        if diagonal or self.d > np.clip(len(self.X), 500, 1000):
+        widest = np.clip(len(self.X), 500, 1000) if self.lam else 500
+        if diagonal or self.d > widest:
             return _diagonal_inverse(rows, penalty, len(theta) > self.d)
         T = whitening(rows, penalty)
         if stride > 1 and T.shape[1] < len(theta):  # it missed a direction
@@ -249,7 +250,7 @@ def _minimise(
     # One row in s can overstate the curvature by a factor of s at most, which
     # bounds the error in the test for convergence.
     stride = int(np.clip(len(problem.X) // (_SAMPLE * len(theta)), 1, 16))
-    if problem.d > _MANY_COLUMNS:
+    if problem.d > _MANY_COLUMNS and problem.lam > 0:
         newton = problem.inverse_curvature(theta, diagonal=True)
         path = lbfgs_steps(problem.evaluate, theta, newton)
         for step in islice(path, min(_RESCALED_STEPS, max_iter)):

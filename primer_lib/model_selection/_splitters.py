@@ -501,7 +501,8 @@ def _apportion(
     total: int, counts: Integers, rng: np.random.Generator
 ) -> Integers:
     """Return whole numbers that sum to `total`, in proportion to `counts`."""
-    shares, remainders = np.divmod(total * counts, counts.sum())
+    products = total * counts.astype(np.int64)  # a browser's int has 32 bits
+    shares, remainders = np.divmod(products, counts.sum())
     # Chance settles equal remainders, so that no class is always favoured.
     largest_first = np.lexsort([rng.random(len(counts)), -remainders])
     shares[largest_first[: total - shares.sum()]] += 1

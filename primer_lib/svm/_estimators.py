@@ -25,6 +25,7 @@ from primer_lib.svm._dual import (
     regression_problem,
 )
 from primer_lib.svm._matrices import (
+    CachedRows,
     KernelMatrix,
     LazyMatrix,
     block,
@@ -33,7 +34,6 @@ from primer_lib.svm._matrices import (
 )
 from primer_lib.svm._pairs import Pair, pairwise_votes, solve_stack, stacks
 from primer_lib.svm._solve import (
-    LARGEST_DENSE,
     LARGEST_STORED,
     SOLVERS,
     Outcome,
@@ -71,9 +71,8 @@ class _KernelMachine(Estimator):
 
     def _matrix(self, X: Floats, most: int = LARGEST_STORED) -> KernelMatrix:
         """Return K: an array, for at most so many rows and a curved kernel."""
-        K: KernelMatrix = LazyMatrix(self._kernel, X - self._origin)
-        # A user's function may be slow, so it is asked for each entry once.
-        most = LARGEST_DENSE if callable(self.kernel) else most
+        kind = CachedRows if callable(self.kernel) else LazyMatrix
+        K: KernelMatrix = kind(self._kernel, X - self._origin)
         if len(X) <= most and plane_rows(K) is None:
             K = np.asarray(K)
         if callable(self.kernel):
@@ -235,7 +234,7 @@ class SVC(Classifier, _KernelMachine):
         for stack in stacks(sizes) if self.solver in ("auto", "smo") else []:
             rows = np.concatenate([members[k] for k in np.unique(stack)])
             K = np.asarray(self._matrix(X[rows]))
-            settings = C, self.tol, self.max_iter, self._is_linear
+            settings = C, self.tol, int(self.max_iter), self._is_linear
             for pair, solution in solve_stack(
                 K, classes[rows], stack, *settings
             ):

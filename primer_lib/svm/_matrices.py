@@ -1,5 +1,6 @@
 """Kernel matrices that act like arrays without being stored whole."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from primer_lib.kernels import (
     linear_kernel,
 )
 
+CACHE_BYTES = 400 * 2**20
 SAMPLE_ROWS = 200
 # The most numbers in a table of features that stands in for K.
 LARGEST_FACTOR = 4_000_000
@@ -58,6 +60,18 @@ class LazyMatrix:
     def diagonal(self) -> Floats:
         parts = np.array_split(np.arange(len(self)), -(-len(self) // 100))
         return np.concatenate([block(self, rows).diagonal() for rows in parts])
+
+
+class CachedRows(LazyMatrix):
+    """The same for a user's kernel, which may be slow: recent rows are kept."""
+
+    def __init__(self, kernel: Kernel, X: Floats) -> None:
+        super().__init__(kernel, X)
+        cached = lru_cache(max(CACHE_BYTES // X[:, 0].nbytes, 2))
+        self._row = cached(LazyMatrix(kernel, X).__getitem__)
+
+    def __getitem__(self, i: int | np.intp) -> Floats:
+        return self._row(int(i))
 
 
 class Doubled:

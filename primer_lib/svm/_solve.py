@@ -235,7 +235,7 @@ def _smo(
     K, n = problem.K, len(problem.y)
     if n <= LARGEST_STORED:
         problem = problem._replace(K=np.asarray(K))
-    elif isinstance(undoubled(K), LazyMatrix):
+    elif type(undoubled(K)) is LazyMatrix:  # it keeps none of its rows
         return _smo_by_working_sets(problem, tol, limit, verbose)
     return last_step(smo_steps(problem, tol), np.zeros(n), limit, verbose)
 

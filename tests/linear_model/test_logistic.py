@@ -248,3 +248,11 @@ def test_refuses_an_impossible_parameter(name, value):
 def test_refuses_a_single_class():
     with pytest.raises(ValueError, match="one class"):
         LogisticRegression().fit([[0], [1]], [1, 1])
+
+
+def test_many_separable_columns_with_no_penalty_take_few_steps():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300, 250))
+    with pytest.warns(ConvergenceWarning, match="separable"):
+        model = LogisticRegression(C=np.inf).fit(X, rng.integers(2, size=300))
+    assert model.n_iter_[0] < 150

@@ -1,10 +1,11 @@
 """Playgrounds in the page, by mouse, finger and keyboard."""
 
 import json
+import re
 
 import numpy as np
 import pytest
-from live_page import View
+from live_page import FIRST_CHAPTER, RIGHT, Answer, View
 from playwright.sync_api import expect
 from situations import EVERY_MODEL, UNSUPERVISED, picture
 
@@ -291,3 +292,27 @@ def test_the_network_reads_digits_drawn_by_mouse_and_by_keyboard(browse):
     for key in ["ArrowUp"] * 5 + ["Space"] + ["ArrowDown"] * 9 + ["Space"]:
         pad.press(key)
     expect(said).to_contain_text("It reads 1")
+
+
+def test_a_suggested_edit_is_brought_into_view(browse):
+    view = View(browse("first-models/perceptron"))
+    view.root.get_by_text("Your own code").first.click()
+    expect(view.root.locator(".cm-content")).to_contain_text("def perceptron")
+    view.root.locator(".pg-idea").click()
+    view.root.locator(".cm-scroller").scroll_into_view_if_needed()
+    changed = view.root.locator(
+        ".cm-line", has_text=re.compile(r"^\s+b = 0.0$")
+    )
+    expect(changed).to_be_in_viewport()
+
+
+def test_large_counts_survive_the_pages_32_bit_integers(browse):
+    answer = Answer(browse(FIRST_CHAPTER))
+    claims = """import numpy as np
+from primer_lib.metrics import roc_auc_score
+from primer_lib.model_selection import train_test_split
+rank = np.arange(100_000)
+assert roc_auc_score(rank >= 50_000, rank) == 1
+assert len(train_test_split(rank, stratify=rank % 2)[0]) == 75_000
+"""
+    assert answer.check(claims + RIGHT) == "correct"

@@ -114,3 +114,12 @@ def test_an_api_entry_leads_to_the_chapter_that_prints_it(visit):
     entry = page.locator("[id='primer_lib.activations.sigmoid'] + dd")
     entry.locator("p", has_text="Printed in").locator("a").first.click()
     page.wait_for_url("**/logistic-regression.html")
+
+
+def test_an_api_entry_leads_to_the_estimator_that_it_refers_to(visit):
+    page = visit("book/reference/api")
+    entry = page.locator(
+        "[id='primer_lib.ensemble.RandomForestRegressor'] + dd"
+    )
+    entry.get_by_role("link", name="DecisionTreeClassifier").first.click()
+    page.wait_for_url("**#primer_lib.tree.DecisionTreeClassifier")

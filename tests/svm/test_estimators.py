@@ -289,3 +289,17 @@ def test_no_score_outweighs_a_vote():
 def test_bad_scores_are_named(scores, cause):
     with pytest.raises(ValueError, match=cause):
         pairwise_votes(scores, 3)
+
+
+def test_a_users_kernel_is_asked_for_few_entries_of_a_large_matrix():
+    X = np.random.default_rng(0).normal(size=(2_000, 2))
+    sizes = []
+
+    def bump(A, B):
+        sizes.append(len(A) * len(B))
+        return np.exp(-((A[:, None] - B) ** 2).sum(axis=2))
+
+    own = SVC(kernel=bump, C=10).fit(X, X[:, 0] > 0)
+    named = SVC(gamma=1.0, C=10).fit(X, X[:, 0] > 0)
+    assert own.dual_objective_ == pytest.approx(named.dual_objective_, rel=1e-4)
+    assert sum(sizes) < len(X) ** 2 / 2

@@ -1,7 +1,8 @@
-"""Link each entry of the API reference to the chapters that teach it."""
+"""Link each entry of the API reference to its chapters and its classes."""
 
 import ast
 import functools
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -11,6 +12,7 @@ from sphinx.application import Sphinx
 from .contents import contents_of
 
 PRINTED, USED = "Printed in", "Used in"
+CLASS_NAME = re.compile(r"(?<![:`\w])`([A-Z][A-Za-z]{2,})`(?!`)")
 
 
 def mentions(code: str) -> Iterator[tuple[str, str]]:
@@ -56,6 +58,9 @@ def add_links(
 ) -> None:
     if name.startswith("primer_lib.course"):  # every chapter uses these
         return
+    # An estimator may leave its parameters to another. Sphinx links each name
+    # that it knows, and sets the rest as code.
+    lines[:] = [CLASS_NAME.sub(r":py:class:`~.\1`", line) for line in lines]
     links = chapter_links(app)
     sentences = [
         f"{how} Chapter{'s' * (len(found) > 1)} {', '.join(found)}."

@@ -87,9 +87,16 @@ def _sweep_plainly(
 def _follow_every_step(
     X: Floats, y: Integers, eta: float, max_epochs: int, rng: Any, _: Any
 ) -> tuple[Floats, float, Integers]:
-    mistakes = Counter[int]()
-    for step in _perceptron.perceptron_steps(X, y, eta, max_epochs, rng):
+    mistakes, step = Counter[int](), None
+    for step in _perceptron.perceptron_steps(X, y, eta, max_epochs, rng) or ():
+        if not isinstance(step, _perceptron.PerceptronStep):
+            break
         mistakes[step.epoch] += step.error != 0
+    if not isinstance(step, _perceptron.PerceptronStep):
+        raise TypeError(
+            "perceptron_steps must yield a PerceptronStep for each row that it "
+            "visits."
+        )
     valid.unless_overflowed(np.append(step.w, step.b), "perceptron's weights")
     return step.w, step.b, np.array(list(mistakes.values()))
 
@@ -145,6 +152,7 @@ _LISTINGS = [
         "Never move the bias",
         {"b = b + eta * error": "b = 0.0"},
         (_perceptron, "_train", _follow_every_step),
+        "Here your function makes every update, in place of the fast twin.",
     ),
     Listing(
         neighbors.minkowski_distance,

@@ -77,3 +77,10 @@ def test_the_librarys_code_comes_back_after_a_failure():
     with pytest.raises(KeyError), own_code("rbf_kernel", source):
         kernels.rbf_kernel(X)
     assert kernels.rbf_kernel is original
+
+
+@pytest.mark.parametrize("body", ["return X[0], 0.0", "yield from ()", "..."])
+def test_a_perceptron_that_yields_no_step_is_told_so(body):
+    source = f"def perceptron_steps(X, *_, **__):\n    {body}"
+    drawn = picture("xor", "perceptron", edits={"perceptron_steps": source})
+    assert "must yield a PerceptronStep" in drawn["error"]
