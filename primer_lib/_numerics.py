@@ -21,8 +21,12 @@ def centre(values: Floats) -> tuple[Floats, Floats]:
     """
     # Close floats subtract exactly, so this removes a large offset before
     # the sum can round it.
-    first_row = values[0]
-    centred = np.subtract(values, first_row, order="F")  # as solvers read it
+    first_row, centred = values[0], np.empty_like(values, order="F")
+    # Solvers read by columns. A block of rows turns round within the cache.
+    size = len(values) if values.flags.f_contiguous else 1024
+    for start in range(0, len(values), size):
+        rows = slice(start, start + size)
+        np.subtract(values[rows], first_row, out=centred[rows])
     remaining_mean = centred.mean(axis=0)
     centred -= remaining_mean
     return centred, first_row + remaining_mean

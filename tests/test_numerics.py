@@ -1,9 +1,9 @@
-"""Chunks cover every row once, and keep to the budget."""
+"""Chunks keep to the budget, and norms and centring keep their digits."""
 
 import numpy as np
 import pytest
 
-from primer_lib._numerics import BUDGET_BYTES, norm, row_chunks
+from primer_lib._numerics import BUDGET_BYTES, centre, norm, row_chunks
 
 
 @pytest.mark.parametrize("n_rows", [0, 1, 7, 1000])
@@ -33,3 +33,12 @@ def test_a_norm_survives_squares_that_leave_the_range(unit):
     table = np.array([[3 * unit, 5, 0], [-4 * unit, 12, 0]])
     assert norm(table) == pytest.approx([5 * unit, 13, 0], rel=1e-15, abs=0)
     assert norm(table[:, 0]) == pytest.approx(5 * unit, rel=1e-15, abs=0)
+
+
+@pytest.mark.parametrize("n", [1, 1024, 1025, 3000])
+def test_centring_does_not_depend_on_the_layout(n):
+    X = np.random.default_rng(0).normal(5, size=(n, 3))
+    centred, mean = centre(X)
+    assert centred == pytest.approx(X - X.mean(axis=0), abs=1e-12)
+    assert mean == pytest.approx(X.mean(axis=0))
+    assert centre(np.asfortranarray(X))[0].tolist() == centred.tolist()
