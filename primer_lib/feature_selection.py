@@ -9,7 +9,7 @@ import numpy as np
 
 from primer_lib import _validation as valid
 from primer_lib._base import Transformer
-from primer_lib._numerics import is_constant, norm
+from primer_lib._numerics import centre, is_constant, norm
 from primer_lib._typing import ArrayLike, Booleans, Floats, Integers, Labels
 from primer_lib._validation import checked, parameter, warn
 
@@ -65,9 +65,8 @@ def f_regression(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
 
 def _unit_deviations(X: Floats) -> Floats:
     """Centre each column and give it length 1, or 0 if it is constant."""
-    x = X - X[0]  # removes a large offset before the mean can round it
-    x -= x.mean(axis=0)
-    x /= np.where(is_constant(x, X[0]), np.inf, norm(x))
+    x, mean = centre(X)
+    x /= np.where(is_constant(x, mean), np.inf, norm(x))
     return x
 
 

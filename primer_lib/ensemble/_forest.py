@@ -112,6 +112,11 @@ class _Forest(GrowthRules, Estimator):
         """Return the mean of the trees' leaf values."""
         return np.divide(sum(self._each_prediction(X)), len(self.estimators_))
 
+    def _out_of_bag(self, X: Floats) -> tuple[Floats, np.ndarray]:
+        """Return the out-of-bag means, and which rows have one."""
+        means = out_of_bag_mean(self._each_prediction(X), self._counts)
+        return means, ~np.isnan(means[:, 0])
+
     @property
     def estimators_samples_(self) -> list[Integers]:
         """The n rows that each tree drew, in ascending order with repeats."""
@@ -206,8 +211,7 @@ class RandomForestClassifier(TreeClassifier, _Forest):
         X, y = self._training_data(X, y)
         self._grow(X, y)
         if self.oob_score:
-            P = out_of_bag_mean(self._each_prediction(X), self._counts)
-            scored = ~np.isnan(P[:, 0])
+            P, scored = self._out_of_bag(X)
             self.oob_decision_function_ = P
             self.oob_score_ = accuracy_score(y[scored], P[scored].argmax(1))
         return self
@@ -255,8 +259,7 @@ class RandomForestRegressor(Regressor, _Forest):
         self._grow(X, y)
         self._range = y.min(), y.max()
         if self.oob_score:
-            means = out_of_bag_mean(self._each_prediction(X), self._counts)
-            scored = ~np.isnan(means[:, 0])
+            means, scored = self._out_of_bag(X)
             self.oob_prediction_ = self._within_range(means)
             self.oob_score_ = r2_score(y[scored], self.oob_prediction_[scored])
         return self

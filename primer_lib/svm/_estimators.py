@@ -18,6 +18,7 @@ from primer_lib.kernels import (
     kernel_sums,
     require_symmetric,
 )
+from primer_lib.model_selection._splitters import rows_of_each
 from primer_lib.svm._dual import (
     DualProblem,
     classification_problem,
@@ -214,7 +215,7 @@ class SVC(Classifier, _KernelMachine):
         self.roles_ = point_roles(alpha, signs * (scores + b), self.C)
 
     def _fit_pairs(self, X: Floats, classes: Integers) -> None:
-        members = [np.flatnonzero(classes == k) for k in np.unique(classes)]
+        members = rows_of_each(classes)
         pairs = list(combinations(range(len(members)), 2))
         solved = self._solve_pairs(X, classes, members)
         outcomes = dict(progress(solved, self.verbose, "machine", len(pairs)))
